@@ -24,7 +24,7 @@ from linkwright.bench.graphs import load_unseeded, ranked_case
 from linkwright.datasets.graphs import load_dbp15k, load_openea
 from linkwright.datasets.storage import locate
 from linkwright.eval import Evaluator, rank_exhaustive
-from linkwright.linkers.graphs import GraphLinker
+from linkwright.linkers.graphs.linker import GraphLinker
 
 PRODUCT_ROWS, PRODUCT_WIDTH = 15_000, 1_024
 MOST_PRODUCTS, MOST_GB = 6, 2

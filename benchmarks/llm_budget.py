@@ -14,7 +14,7 @@ from harness import data_folder, print_table
 from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
 from linkwright.datasets.senses import RaganatoDataset
 from linkwright.eval import evaluate_senses
-from linkwright.eval.linked_mentions import score_mentions
+from linkwright.eval.annotated.linked_mentions import score_mentions
 from linkwright.formats import read_entities
 from linkwright.linkers.llm.selection import choose_cases
 from linkwright.linkers.mentions import MentionLinker

@@ -21,9 +21,9 @@ from linkwright import Entities, Entity, link
 from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
 from linkwright.datasets.records import load_leipzig
 from linkwright.formats import read_entities
-from linkwright.linkers.lookup import LookupLinker
-from linkwright.scoring.lookup.listing import keys_of
-from linkwright.scoring.lookup.rows import WEIGHTS, RowIndex
+from linkwright.linkers.tables.lookup.linker import LookupLinker
+from linkwright.linkers.tables.lookup.listing import keys_of
+from linkwright.linkers.tables.lookup.rows import WEIGHTS, RowIndex
 
 # What fitting starts from and is drawn towards, set by hand.
 PRIOR = {

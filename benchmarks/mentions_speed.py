@@ -18,7 +18,7 @@ from harness import ROOT, data_folder, peer_python, print_table
 
 from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
 from linkwright.encoders import TextEncoder
-from linkwright.eval.linked_mentions import score_mentions
+from linkwright.eval.annotated.linked_mentions import score_mentions
 from linkwright.formats import read_entities
 from linkwright.linkers.mentions import MentionLinker
 from linkwright.sources.index import AliasIndex

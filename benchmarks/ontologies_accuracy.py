@@ -14,7 +14,7 @@ from harness import data_folder, print_table
 from linkwright.datasets.catalogue import ANATOMY, CONFERENCE
 from linkwright.datasets.ontologies import load_anatomy, load_conference
 from linkwright.datasets.storage import locate
-from linkwright.linkers.ontologies import OntologyLinker
+from linkwright.linkers.ontologies.linker import OntologyLinker
 
 TARGETS = {"anatomy": 0.89, "conference": 0.70}
 

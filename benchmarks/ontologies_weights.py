@@ -1,4 +1,4 @@
-"""Fit the tables of `scoring/ontologies/weights.py` on the tuning thirds, and print them.
+"""Fit the tables of `linkers/ontologies/weights.py` on the tuning thirds, and print them.
 
 It is a ridge logistic regression in which each weight has a fixed sign. The evidence from
 neighbours and rivals depends on the weights, so the fit is repeated.
@@ -12,10 +12,10 @@ from ontologies_accuracy import load
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from linkwright.linkers.ontologies import OntologyLinker
-from linkwright.scoring.ontologies import weights
-from linkwright.scoring.ontologies.alignment import Alignment
-from linkwright.scoring.ontologies.rounds import score_in_rounds
+from linkwright.linkers.ontologies import weights
+from linkwright.linkers.ontologies.alignment import Alignment
+from linkwright.linkers.ontologies.linker import OntologyLinker
+from linkwright.linkers.ontologies.rounds import score_in_rounds
 
 AGAINST = ("base", "property", "other", "behind", "same single word")
 # Conference has few links to tune on, and would be drowned.
@@ -33,7 +33,7 @@ def examples(linker, data, tuning, names, weight):
         (found.source.ids[i], found.target.ids[j])
         for i, j in zip(found.sources, found.targets, strict=True)
     ]
-    rivalry = scored.competition.settle(scored.log_odds, 1) - scored.log_odds
+    rivalry = scored.competition.compete(scored.log_odds, 1) - scored.log_odds
     features = scored.features | {"base": np.ones(len(pairs))}
     columns = [pair in gold for pair in pairs], np.maximum(rivalry, WORST_RIVALRY)
     rows = np.column_stack([*columns, [weight] * len(pairs), *(features[name] for name in names)])

@@ -14,9 +14,9 @@ from linkwright.datasets.catalogue import dataset_named
 from linkwright.datasets.completion import load_splits
 from linkwright.datasets.storage import locate
 from linkwright.eval import intervals
-from linkwright.eval.path_baselines import RandomWalks, ShortestPaths
-from linkwright.eval.paths import evaluate_paths
-from linkwright.formats.path_files import StoredPaths
+from linkwright.eval.completion.path_baselines import RandomWalks, ShortestPaths
+from linkwright.eval.completion.paths import evaluate_paths
+from linkwright.formats.completion.path_files import StoredPaths
 from linkwright.reasoning import RuleReasoner
 
 

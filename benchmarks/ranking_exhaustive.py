@@ -13,8 +13,8 @@ import time
 import numpy as np
 from harness import measure, print_table
 
-from linkwright.eval.evaluator import Evaluator
-from linkwright.eval.exhaustive import rank_exhaustive
+from linkwright.eval.links.evaluator import Evaluator
+from linkwright.eval.links.exhaustive import rank_exhaustive
 
 DIMENSIONS = 128
 ROWS = ("cosine", "csls", "manhattan", "memory")

@@ -15,7 +15,7 @@ import ranx
 from harness import print_table
 from ranking_exhaustive import timed
 
-from linkwright.eval.evaluator import Evaluator
+from linkwright.eval.links.evaluator import Evaluator
 
 NAMES = {"Hits@1": "hit_rate@1", "Hits@5": "hit_rate@5", "Hits@10": "hit_rate@10", "MRR": "mrr"}
 

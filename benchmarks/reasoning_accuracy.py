@@ -14,7 +14,7 @@ from harness import data_folder, print_table
 from linkwright.datasets.catalogue import dataset_named
 from linkwright.datasets.completion import load_splits
 from linkwright.datasets.storage import locate
-from linkwright.eval.completion import evaluate_completion
+from linkwright.eval.completion.ranks import evaluate_completion
 from linkwright.reasoning import RuleReasoner
 
 TARGETS = {"wn18rr": 0.47, "fb15k-237": 0.31, "codex-m": 0.30, "umls": 0.83, "kinship": 0.65}

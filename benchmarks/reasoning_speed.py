@@ -20,7 +20,7 @@ import polars as pl
 from harness import measure, print_table
 from reasoning_accuracy import TARGETS, load
 
-from linkwright.eval.completion import evaluate_completion
+from linkwright.eval.completion.ranks import evaluate_completion
 from linkwright.reasoning import RuleReasoner
 
 LIMIT_MIB = 4e9 / 2**20

@@ -21,7 +21,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from linkwright.core.files import atomic_file
+from linkwright.core.system.files import atomic_file
 
 ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = {"python": [sys.executable], "linkwright": [sys.executable, "-m", "linkwright"]}

@@ -15,12 +15,12 @@ from linkwright.datasets.catalogue import MWSA
 from linkwright.datasets.sense_pairs import LANGUAGES, mwsa_file
 from linkwright.datasets.storage import locate
 from linkwright.encoders import TextEncoder
-from linkwright.eval.sense_alignment import evaluate_alignment
-from linkwright.formats.sense_pairs import read_pairs
-from linkwright.linkers.sense_alignment import SenseAlignmentLinker
-from linkwright.scoring.sense_pairs import model
-from linkwright.scoring.sense_pairs.answers import Answers
-from linkwright.scoring.sense_pairs.encoders import usual_encoder
+from linkwright.eval.links.sense_alignment import evaluate_alignment
+from linkwright.formats.lexical.sense_pairs import read_pairs
+from linkwright.linkers.sense_alignment import model
+from linkwright.linkers.sense_alignment.answers import Answers
+from linkwright.linkers.sense_alignment.encoders import usual_encoder
+from linkwright.linkers.sense_alignment.linker import SenseAlignmentLinker
 
 # english_nuig is left out, so that its score with no labels owes nothing to its labels.
 WORDING_SETS = ["english_kd", *(stem for stem in LANGUAGES.values() if stem != "english_nuig")]

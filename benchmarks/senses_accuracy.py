@@ -14,8 +14,8 @@ from linkwright.core.entities import Entities
 from linkwright.datasets.senses import RaganatoDataset
 from linkwright.linkers.senses import FirstSenseLinker
 from linkwright.linkers.senses.default import SenseLinker
-from linkwright.scoring.senses.profiles import fingerprints
-from linkwright.scoring.senses.stored import SHIPPED, load_model
+from linkwright.linkers.senses.model.profiles import fingerprints
+from linkwright.linkers.senses.model.stored import SHIPPED, load_model
 
 TARGETS = {"fast": 75.0, "accurate": 77.0}
 PARTS = {"nouns": "n", "verbs": "v", "adjectives": "a", "adverbs": "r"}

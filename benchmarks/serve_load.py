@@ -27,8 +27,8 @@ from serving import serving
 from linkwright import link
 from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
 from linkwright.formats import read_entities
-from linkwright.linkers.lookup import LookupLinker
 from linkwright.linkers.mentions.linker import MentionLinker
+from linkwright.linkers.tables.lookup.linker import LookupLinker
 
 
 def batches():

@@ -13,11 +13,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from linkwright.eval.comparison import compare
-from linkwright.eval.confidence import intervals
-from linkwright.eval.pairs import PAIR_METRICS
-from linkwright.eval.ranks import score_ranks
+from linkwright.eval.links.pairs import PAIR_METRICS
+from linkwright.eval.links.ranks import score_ranks
 from linkwright.eval.report import EvaluationReport
+from linkwright.eval.stats.comparison import compare
+from linkwright.eval.stats.confidence import intervals
 
 ANSWERED = 0.9
 CONCENTRATION = 6  # of the documents' rates: a correlation of 1/7 within a document

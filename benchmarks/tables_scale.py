@@ -56,7 +56,7 @@ def forced():
 
     for name in LEIPZIG_FILES:
         data = load_leipzig(name, data_folder("records") / name).disguised(0)
-        with patch("linkwright.linkers.tables.LARGE_PAIRS", 0):
+        with patch("linkwright.linkers.tables.linker.LARGE_PAIRS", 0):
             large = f1(data)
         yield {"Data": name, "F1, usual path": f1(data), "F1, large path": large}
 

@@ -22,7 +22,7 @@ import polars as pl
 from harness import LINKWRIGHT, cpu_seconds, data_folder, measure, print_table
 
 from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
-from linkwright.formats import semcor
+from linkwright.formats.lexical import semcor
 
 CHARACTERS = {"mentions": 450_000, "senses": 100_000}
 PASSES = {"mentions": ["mentions"], "senses": ["senses, cold", "senses, warm"]}

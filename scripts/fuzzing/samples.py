@@ -11,14 +11,14 @@ from typing import NamedTuple
 import linkwright as lw
 from fuzzing import texts
 from linkwright.formats import read_annotations, read_table, write_table
-from linkwright.formats.anyburl import read_rules, write_rules
-from linkwright.formats.facts import read_facts
-from linkwright.formats.interpretability import read_interpretability
-from linkwright.formats.labels import read_labels
-from linkwright.formats.path_files import read_paths
-from linkwright.formats.semcor import read_sentences
-from linkwright.formats.sense_links import read_sense_links
-from linkwright.linkers.stored import load_linker
+from linkwright.formats.completion.anyburl import read_rules, write_rules
+from linkwright.formats.completion.facts import read_facts
+from linkwright.formats.completion.interpretability import read_interpretability
+from linkwright.formats.completion.labels import read_labels
+from linkwright.formats.completion.path_files import read_paths
+from linkwright.formats.lexical.semcor import read_sentences
+from linkwright.formats.lexical.sense_links import read_sense_links
+from linkwright.pipeline.stored import load_linker
 
 _EXAMPLES = Path(__file__).parents[2] / "examples" / "data"
 

@@ -14,9 +14,9 @@ from towers import Recipe, fit_bases, train_head
 
 from linkwright.datasets.senses import SemCorDataset
 from linkwright.encoders import TextEncoder
-from linkwright.scoring.senses.model import SenseModel
-from linkwright.scoring.senses.reading import Reader
-from linkwright.scoring.senses.stored import SHIPPED, save_models
+from linkwright.linkers.senses.model.reading import Reader
+from linkwright.linkers.senses.model.scorer import SenseModel
+from linkwright.linkers.senses.model.stored import SHIPPED, save_models
 
 SMALL_LAYERS = (3, 4, 5, 6)
 LARGE_ENCODER, LARGE_LAYERS = "FacebookAI/roberta-base", (6, 8, 10)

@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkwright.blocking.senses import SenseCandidates
 from linkwright.kernels.groups import expand_ranges
-from linkwright.scoring.senses import passages
-from linkwright.scoring.senses.heads import Words
-from linkwright.scoring.senses.model import sense_facts
-from linkwright.scoring.senses.profiles import Profiles, fingerprints, read_profiles
-from linkwright.scoring.senses.terms import Pairs
+from linkwright.linkers.senses.candidates import SenseCandidates
+from linkwright.linkers.senses.model import passages
+from linkwright.linkers.senses.model.heads import Words
+from linkwright.linkers.senses.model.profiles import Profiles, fingerprints, read_profiles
+from linkwright.linkers.senses.model.scorer import sense_facts
+from linkwright.linkers.senses.model.terms import Pairs
 
 _NAMED = ("person", "group", "location")
 

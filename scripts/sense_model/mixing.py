@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkwright.scoring.senses.groups import group_sums, log_totals
-from linkwright.scoring.senses.model import Evidence, SenseModel
+from linkwright.linkers.senses.model.groups import group_sums, log_totals
+from linkwright.linkers.senses.model.scorer import Evidence, SenseModel
 
 _PENALTY = 0.1
 _PLENTY = 30

@@ -9,8 +9,8 @@ from torch import nn
 from torch.nn import functional
 
 from linkwright.kernels.groups import expand_ranges
-from linkwright.scoring.senses.groups import group_sums
-from linkwright.scoring.senses.heads import Head, example_words
+from linkwright.linkers.senses.model.groups import group_sums
+from linkwright.linkers.senses.model.heads import Head, example_words
 
 _WIDTHS = {"word": 512, "text": 160, "large": 640}
 _SAMPLE = 30_000

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
         LabelOverlap,
         UnionBlocker,
     )
-    from linkwright.blocking.senses import SenseCandidates
     from linkwright.core.candidates import Candidates
     from linkwright.core.entities import Entities
     from linkwright.core.entity import AlignmentResult, Entity, label_texts
@@ -19,12 +18,12 @@ if TYPE_CHECKING:
     from linkwright.core.explanations import Explanation
     from linkwright.core.links import Links
     from linkwright.core.mentions import documents_of
-    from linkwright.core.retries import Retries
     from linkwright.core.source import CachingEntitySource, EntitySource
+    from linkwright.core.system.retries import Retries
     from linkwright.datasets.senses import RaganatoDataset, SemCorDataset, UfsacDataset
     from linkwright.eval import EvaluationReport, Evaluator
-    from linkwright.eval.completion import evaluate_completion
-    from linkwright.eval.paths import evaluate_paths
+    from linkwright.eval.completion.paths import evaluate_paths
+    from linkwright.eval.completion.ranks import evaluate_completion
     from linkwright.formats import read_entities, read_links, write_links
     from linkwright.linkers import (
         BaseLinker,
@@ -36,7 +35,7 @@ if TYPE_CHECKING:
     )
     from linkwright.linkers.completion import reason
     from linkwright.linkers.embedding import GcnAlignLinker, KGELinker
-    from linkwright.linkers.graphs import GraphLinker
+    from linkwright.linkers.graphs.linker import GraphLinker
     from linkwright.linkers.llm import ChatEALinker, LlmBaseLinker, LlmRerankerLinker
     from linkwright.linkers.mentions import MentionLinker
     from linkwright.linkers.neural import (
@@ -46,9 +45,10 @@ if TYPE_CHECKING:
         GlossBertLinker,
         ReFinEDLinker,
     )
-    from linkwright.linkers.ontologies import OntologyLinker
-    from linkwright.linkers.sense_alignment import SenseAlignmentLinker
+    from linkwright.linkers.ontologies.linker import OntologyLinker
+    from linkwright.linkers.sense_alignment.linker import SenseAlignmentLinker
     from linkwright.linkers.senses import FirstSenseLinker, LeskLinker
+    from linkwright.linkers.senses.candidates import SenseCandidates
     from linkwright.linkers.senses.default import SenseLinker
     from linkwright.llm import CountingLlmClient, LlmClient, create_client
     from linkwright.matching import (
@@ -159,7 +159,7 @@ _HOMES = {
         "LabelOverlap",
         "UnionBlocker",
     ],
-    "blocking.senses": ["SenseCandidates"],
+    "linkers.senses.candidates": ["SenseCandidates"],
     "core.candidates": ["Candidates"],
     "core.entities": ["Entities"],
     "core.entity": ["AlignmentResult", "Entity", "label_texts"],
@@ -167,12 +167,12 @@ _HOMES = {
     "core.explanations": ["Explanation"],
     "core.links": ["Links"],
     "core.mentions": ["documents_of"],
-    "core.retries": ["Retries"],
+    "core.system.retries": ["Retries"],
     "core.source": ["CachingEntitySource", "EntitySource"],
     "datasets.senses": ["RaganatoDataset", "SemCorDataset", "UfsacDataset"],
     "eval": ["EvaluationReport", "Evaluator"],
-    "eval.completion": ["evaluate_completion"],
-    "eval.paths": ["evaluate_paths"],
+    "eval.completion.ranks": ["evaluate_completion"],
+    "eval.completion.paths": ["evaluate_paths"],
     "formats": ["read_entities", "read_links", "write_links"],
     "linkers": [
         "BaseLinker",
@@ -184,7 +184,7 @@ _HOMES = {
     ],
     "linkers.completion": ["reason"],
     "linkers.embedding": ["GcnAlignLinker", "KGELinker"],
-    "linkers.graphs": ["GraphLinker"],
+    "linkers.graphs.linker": ["GraphLinker"],
     "linkers.llm": ["ChatEALinker", "LlmBaseLinker", "LlmRerankerLinker"],
     "linkers.mentions": ["MentionLinker"],
     "linkers.neural": [
@@ -194,8 +194,8 @@ _HOMES = {
         "GlossBertLinker",
         "ReFinEDLinker",
     ],
-    "linkers.ontologies": ["OntologyLinker"],
-    "linkers.sense_alignment": ["SenseAlignmentLinker"],
+    "linkers.ontologies.linker": ["OntologyLinker"],
+    "linkers.sense_alignment.linker": ["SenseAlignmentLinker"],
     "linkers.senses": ["FirstSenseLinker", "LeskLinker"],
     "linkers.senses.default": ["SenseLinker"],
     "llm": ["CountingLlmClient", "LlmClient", "create_client"],

@@ -7,7 +7,7 @@ from linkwright.bench import run_named
 from linkwright.bench.catalogue import BENCHMARKS, METHODS
 from linkwright.bench.entries import Benchmark, Case, Method, Problem
 from linkwright.datasets.catalogue import Dataset
-from linkwright.eval.evaluator import Evaluator
+from linkwright.eval.links.evaluator import Evaluator
 
 
 def test_cases_are_micro_averaged(monkeypatch, tmp_path):

@@ -7,7 +7,7 @@ from linkwright import link, read_entities
 from linkwright.bench import run_named
 from linkwright.core.errors import InputError, LinkwrightError, LinkwrightWarning
 from linkwright.datasets.senses import RaganatoDataset, SemCorDataset, UfsacDataset
-from linkwright.formats.sense_keys import read_sense_keys
+from linkwright.formats.lexical.sense_keys import read_sense_keys
 
 UFSAC = """<corpus><document id="tale"><paragraph>
 <sentence id="one"><word surface_form="Zoë &amp; I" pos="NNP"/>

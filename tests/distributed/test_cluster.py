@@ -16,10 +16,11 @@ from polars.testing import assert_frame_equal
 import linkwright
 from linkwright.core import sections
 from linkwright.core.errors import InputError, LinkwrightError, LinkwrightWarning, warn
-from linkwright.formats import table_parts
-from linkwright.linkers import survey, tables
-from linkwright.linkers.plans import Plan
-from linkwright.linkers.text_plan import TextPlan
+from linkwright.formats.tables import parts as table_parts
+from linkwright.linkers.tables import linker as tables
+from linkwright.pipeline import survey
+from linkwright.pipeline.plans import Plan
+from linkwright.pipeline.text_plan import TextPlan
 
 NAMES = ["breast cancer", "ovarian cancer", "Wilson disease", "cystic fibrosis", "deafness"]
 

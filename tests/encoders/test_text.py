@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkwright.core.errors import InputError, LinkwrightError
-from linkwright.core.threads import limited_threads
+from linkwright.core.system.threads import limited_threads
 from linkwright.encoders import TextEncoder, load_encoder
 from linkwright.encoders.batches import on_threads
 from linkwright.encoders.networks import OnnxNetwork

@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pytest
 
-from linkwright.core.cache import cache_folder
 from linkwright.core.errors import LinkwrightWarning
+from linkwright.core.system.cache import cache_folder
 from linkwright.encoders.vector_cache import VectorCache
 
 WRITER = """

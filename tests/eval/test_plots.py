@@ -6,7 +6,7 @@ from sklearn.metrics import precision_recall_curve
 
 from linkwright.core.errors import LinkwrightError
 from linkwright.eval import plots
-from linkwright.eval.evaluator import Evaluator
+from linkwright.eval.links.evaluator import Evaluator
 from linkwright.eval.report import EvaluationReport
 
 

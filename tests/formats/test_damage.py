@@ -8,14 +8,14 @@ import polars as pl
 import pytest
 
 import linkwright as lw
-from linkwright.core.store import read_manifest
+from linkwright.core.system.store import read_manifest
 from linkwright.encoders.model_files import find_model
 from linkwright.formats import read_annotations, read_table, write_table
-from linkwright.formats.anyburl import read_rules
-from linkwright.formats.medic import is_medic
+from linkwright.formats.completion.anyburl import read_rules
+from linkwright.formats.graphs.medic import is_medic
+from linkwright.formats.lexical.sense_keys import looks_like
+from linkwright.formats.lexical.sense_pairs import read_pairs
 from linkwright.formats.readers import find_reader
-from linkwright.formats.sense_keys import looks_like
-from linkwright.formats.sense_pairs import read_pairs
 
 SSSOM = "#curie_map:\n#  A: {}\nsubject_id\tpredicate_id\tobject_id\nA:1\tskos:exactMatch\tA:2\n"
 ZESHEL = '{"context_document_id": "d", "corpus": "%s", "start_index": 0, "end_index": 0}'

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from linkwright.core.replies import ReplyCache
+from linkwright.core.system.replies import ReplyCache
 from linkwright.llm import CountingLlmClient, LlmClient, LlmFailure, Reply
 
 SCHEMA = {"type": "object", "properties": {"reason": {"type": "string", "maxLength": 3}}}

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from linkwright.core.errors import LinkwrightError
-from linkwright.core.retries import Retries
+from linkwright.core.system.retries import Retries
 from linkwright.llm import CountingLlmClient, LlmFailure, LlmUnavailable, create_client
 
 ASK = [{"role": "system", "content": "Choose."}, {"role": "user", "content": "Which bank?"}]

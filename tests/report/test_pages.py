@@ -10,14 +10,14 @@ import polars as pl
 import pytest
 
 from linkwright.core.errors import InputError, MissingExtraError
-from linkwright.eval.comparison import compare
-from linkwright.eval.confidence import intervals
 from linkwright.eval.files import evaluate_files
-from linkwright.eval.harness import BenchmarkResult, BenchmarkRun
-from linkwright.eval.pairs import score_pairs
-from linkwright.eval.ranks import score_ranks
+from linkwright.eval.harness.runs import BenchmarkResult, BenchmarkRun
+from linkwright.eval.links.pairs import score_pairs
+from linkwright.eval.links.ranks import score_ranks
+from linkwright.eval.links.senses import evaluate_senses
 from linkwright.eval.report import EvaluationReport
-from linkwright.eval.senses import evaluate_senses
+from linkwright.eval.stats.comparison import compare
+from linkwright.eval.stats.confidence import intervals
 from linkwright.report import write_benchmarks, write_comparison, write_evaluation
 
 MARKUP = "</script><b>"

@@ -9,7 +9,7 @@ import pytest
 
 from linkwright import Entity
 from linkwright.core.errors import LinkwrightError
-from linkwright.core.retries import Retries
+from linkwright.core.system.retries import Retries
 from linkwright.sources import open_target
 from linkwright.sources.wikidata import WikidataEntitySource
 

@@ -7,9 +7,9 @@ from typing import Any
 from linkwright.bench.entries import Benchmark, Case, Method, Problem
 from linkwright.datasets.catalogue import COMPLETION, WD15K
 from linkwright.datasets.completion import load_splits
-from linkwright.eval.completion import evaluate_completion
-from linkwright.eval.path_baselines import RandomWalks, ShortestPaths
-from linkwright.eval.paths import evaluate_paths, times_100
+from linkwright.eval.completion.path_baselines import RandomWalks, ShortestPaths
+from linkwright.eval.completion.paths import evaluate_paths, times_100
+from linkwright.eval.completion.ranks import evaluate_completion
 from linkwright.eval.report import EvaluationReport
 
 TRIPLES, ANNOTATED = "a graph to complete", "a graph with annotated rules"

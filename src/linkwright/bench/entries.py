@@ -7,7 +7,7 @@ from typing import Any
 
 from linkwright.core.links import Links
 from linkwright.datasets.catalogue import Dataset
-from linkwright.eval.harness import CallCounter
+from linkwright.eval.harness.runs import CallCounter
 from linkwright.eval.report import EvaluationReport
 from linkwright.linkers import link
 

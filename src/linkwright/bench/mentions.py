@@ -13,7 +13,7 @@ from linkwright.core.entities import Entities
 from linkwright.core.source import EntitySource
 from linkwright.datasets.catalogue import CHATEL, GSC_PLUS, NCBI_DISEASE
 from linkwright.datasets.mentions import HPO, MEDIC, data_file, load_chatel, load_gsc, load_ncbi
-from linkwright.eval.linked_mentions import score_mentions
+from linkwright.eval.annotated.linked_mentions import score_mentions
 from linkwright.formats import read_entities
 
 MENTIONS = "mentions"

@@ -15,9 +15,9 @@ from linkwright.bench.catalogue import BENCHMARKS, METHODS
 from linkwright.bench.entries import Benchmark, Case, Method
 from linkwright.bench.language_models import BUDGET, LLM, model_notes, with_model
 from linkwright.core.errors import LinkwrightError, warn
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 from linkwright.datasets.storage import altered_files, find, locate
-from linkwright.eval.harness import (
+from linkwright.eval.harness.runs import (
     FAILURES,
     BenchmarkResult,
     BenchmarkRun,

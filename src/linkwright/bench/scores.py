@@ -6,7 +6,7 @@ import polars as pl
 
 from linkwright.core.links import Links
 from linkwright.datasets.pairs import LinkedPair
-from linkwright.eval.evaluator import Evaluator
+from linkwright.eval.links.evaluator import Evaluator
 from linkwright.eval.metric import Metric, f1_score
 from linkwright.eval.report import EvaluationReport
 

@@ -11,9 +11,9 @@ from linkwright.core.links import Links
 from linkwright.datasets.catalogue import MWSA
 from linkwright.datasets.disguise import disguise
 from linkwright.datasets.sense_pairs import LANGUAGES, mwsa_file
+from linkwright.eval.links.sense_alignment import evaluate_alignment
 from linkwright.eval.report import EvaluationReport
-from linkwright.eval.sense_alignment import evaluate_alignment
-from linkwright.formats.sense_pairs import one_dictionary, read_pair_senses
+from linkwright.formats.lexical.sense_pairs import one_dictionary, read_pair_senses
 
 DICTIONARIES = "dictionaries"
 

@@ -11,8 +11,8 @@ from linkwright.core.links import Links
 from linkwright.datasets.catalogue import RAGANATO
 from linkwright.datasets.pairs import Pairs
 from linkwright.datasets.senses import RaganatoDataset
+from linkwright.eval.links.senses import evaluate_senses
 from linkwright.eval.report import EvaluationReport
-from linkwright.eval.senses import evaluate_senses
 from linkwright.sources.wordnet.finding import IN_DATA
 
 WORDS = "words"

@@ -10,8 +10,8 @@ from linkwright.blocking.exact import ExactMatch
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity, label_texts
 from linkwright.core.source import EntitySource
-from linkwright.core.text import exact_key
-from linkwright.formats.parts_of_speech import coarse_pos
+from linkwright.formats.lexical.parts_of_speech import coarse_pos
+from linkwright.text.normalise import exact_key
 
 _ENTRY = "entry_row"
 

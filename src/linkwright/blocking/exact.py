@@ -12,8 +12,8 @@ from linkwright.core.entity import Entity, label_texts
 from linkwright.core.errors import require_positive, warn
 from linkwright.core.fields import field_texts
 from linkwright.core.source import EntitySource
-from linkwright.core.text import exact_key
 from linkwright.kernels.groups import expand_ranges
+from linkwright.text.normalise import exact_key
 
 _FIRST_PAGE = 100
 

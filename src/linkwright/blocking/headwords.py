@@ -8,8 +8,8 @@ from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import warn
 from linkwright.core.source import EntitySource
-from linkwright.core.text import exact_key
-from linkwright.formats.parts_of_speech import coarse_pos
+from linkwright.formats.lexical.parts_of_speech import coarse_pos
+from linkwright.text.normalise import exact_key
 
 _POS_COLUMNS = ("pos", "part of speech", "part_of_speech", "partofspeech")
 

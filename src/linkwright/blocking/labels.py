@@ -9,10 +9,10 @@ from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError, require_positive
 from linkwright.core.fields import field_texts
 from linkwright.core.source import EntitySource
-from linkwright.core.text import words
 from linkwright.kernels.group_pairs import best_of_groups
 from linkwright.kernels.sparse_topk import pair_products, sparse_top_k
 from linkwright.kernels.tfidf import Tfidf
+from linkwright.text.normalise import words
 
 
 class LabelOverlap(BlockingStrategy):

@@ -40,7 +40,7 @@ def bench(
 ) -> None:
     """Run methods on public datasets, and print their scores, time, memory and LLM calls."""
     from linkwright.bench import run_named
-    from linkwright.eval.harness_text import format_json, format_markdown, format_table
+    from linkwright.eval.harness.text import format_json, format_markdown, format_table
 
     if as_json + markdown + only_list > 1:
         raise typer.BadParameter("give only one of --json, --markdown and --list")

@@ -41,9 +41,9 @@ def compare(
     options: Options,
 ) -> None:
     """Say whether one system is really better than another, and where."""
-    from linkwright.eval import comparison, gates
-    from linkwright.eval.statistics_text import format_comparison
-    from linkwright.eval.training import with_seen
+    from linkwright.eval.links.training import with_seen
+    from linkwright.eval.stats import comparison, gates
+    from linkwright.eval.stats.text import format_comparison
 
     if len(systems) < 2:
         raise typer.BadParameter("give at least two systems' files, the baseline first")

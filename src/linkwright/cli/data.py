@@ -33,7 +33,7 @@ def data(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """List the public datasets, or put some in the cache."""
-    from linkwright.core.cache import cache_folder
+    from linkwright.core.system.cache import cache_folder
     from linkwright.datasets.catalogue import DATASETS, dataset_named
     from linkwright.datasets.storage import fetch, find
     from linkwright.eval.text import printable, text_table

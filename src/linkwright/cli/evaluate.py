@@ -29,13 +29,13 @@ def evaluate(
     options: Options,
 ) -> None:
     """Score any system's output against the right answers."""
-    from linkwright.eval.confidence import interval_records, intervals
-    from linkwright.eval.gates import parse_floors, under_floors
-    from linkwright.eval.paths import times_100
-    from linkwright.eval.slicing import built_in_columns, slices
-    from linkwright.eval.statistics_text import format_scores, format_slices
+    from linkwright.eval.completion.paths import times_100
+    from linkwright.eval.links.training import with_seen
+    from linkwright.eval.stats.confidence import interval_records, intervals
+    from linkwright.eval.stats.gates import parse_floors, under_floors
+    from linkwright.eval.stats.slicing import built_in_columns, slices
+    from linkwright.eval.stats.text import format_scores, format_slices
     from linkwright.eval.text import error_records, format_errors
-    from linkwright.eval.training import with_seen
 
     floors = parse_floors(options.fail_under or ())
     kind = options.kind_of(predicted, gold)

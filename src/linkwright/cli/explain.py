@@ -28,7 +28,7 @@ def explain(
 ) -> None:
     """Link SOURCE to TARGET as `link` does, and show the evidence for each link."""
     from linkwright.core.explaining import explain_sources
-    from linkwright.formats.tables import write_stdout
+    from linkwright.formats.tables.files import write_stdout
 
     if candidate is not None and not sources:
         raise LinkwrightError("--target needs the source of the pair (--source)")

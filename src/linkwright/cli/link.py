@@ -23,7 +23,7 @@ from linkwright.cli.options import (
     say_only_warnings,
 )
 from linkwright.core.errors import InputError, LinkwrightError
-from linkwright.core.threads import limited_threads
+from linkwright.core.system.threads import limited_threads
 
 if TYPE_CHECKING:
     from linkwright.core.links import Links
@@ -144,7 +144,7 @@ class Linking:
 
     def run(self, *, dry_run: bool = False) -> "Links":
         """Make the links."""
-        from linkwright.linkers import api
+        from linkwright.pipeline import api
 
         return api.link(**self.arguments(), dry_run=dry_run)
 
@@ -198,7 +198,7 @@ def link(
 ) -> None:
     """Link the entities of SOURCE to those of TARGET that are the same thing."""
     from linkwright import formats
-    from linkwright.linkers.streaming import link_to
+    from linkwright.pipeline.streaming import link_to
 
     if output is not None:
         linking.refuse_overwriting(output)

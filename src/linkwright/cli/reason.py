@@ -52,8 +52,8 @@ def reason(
     """Complete a graph with mined rules, and show the paths behind each answer."""
     if not (query or valid or test or save_rules):
         raise typer.BadParameter("give --query, --test, --valid or --save-rules")
-    from linkwright.eval.confidence import interval_records, intervals
-    from linkwright.eval.statistics_text import format_scores
+    from linkwright.eval.stats.confidence import interval_records, intervals
+    from linkwright.eval.stats.text import format_scores
     from linkwright.eval.text import printable
     from linkwright.linkers import completion
 

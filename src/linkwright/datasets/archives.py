@@ -8,8 +8,8 @@ import tempfile
 import zlib
 from pathlib import Path, PureWindowsPath
 
-from linkwright.core.cache import cache_folder
 from linkwright.core.errors import InputError
+from linkwright.core.system.cache import cache_folder
 
 
 def sha256(path: Path) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from linkwright.core.errors import InputError
-from linkwright.core.files import PathLike
-from linkwright.formats.facts import read_facts
+from linkwright.core.system.files import PathLike
+from linkwright.formats.completion.facts import read_facts
 
 
 @dataclass(frozen=True)

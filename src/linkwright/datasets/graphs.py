@@ -9,11 +9,11 @@ import polars as pl
 
 from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError
-from linkwright.core.files import PathLike
 from linkwright.core.graph import Graph
+from linkwright.core.system.files import PathLike
 from linkwright.datasets.pairs import LinkedPair, Pairs
-from linkwright.formats.graph_folders import read_graph_pair
-from linkwright.formats.streams import decode, numbered_lines, read_bytes
+from linkwright.formats.graphs.folders import read_graph_pair
+from linkwright.formats.io.streams import decode, numbered_lines, read_bytes
 
 _DBP15K_SEED_SHARE = 0.3
 

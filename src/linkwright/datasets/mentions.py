@@ -14,11 +14,11 @@ from linkwright.core.annotations import Annotations
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
-from linkwright.core.files import PathLike
-from linkwright.formats.annotations import read_annotations
-from linkwright.formats.collector import Collector
-from linkwright.formats.mentions import links_of, mentions_of
-from linkwright.formats.streams import read_bytes
+from linkwright.core.system.files import PathLike
+from linkwright.formats.annotated.collector import Collector
+from linkwright.formats.annotated.files import read_annotations
+from linkwright.formats.annotated.mentions import links_of, mentions_of
+from linkwright.formats.io.streams import read_bytes
 
 MEDIC, HPO = "medic_06Jul2012.txt", "hp.obo"
 

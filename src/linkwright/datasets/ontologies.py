@@ -5,7 +5,7 @@ from itertools import combinations
 from pathlib import Path
 
 from linkwright.core.entities import Entities
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 from linkwright.datasets.pairs import LinkedPair
 from linkwright.formats import read_entities, read_links
 

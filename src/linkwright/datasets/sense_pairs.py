@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 
 # The languages with a test split, and the stems of their files.
 LANGUAGES = {"english": "english_nuig"} | {

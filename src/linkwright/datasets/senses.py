@@ -8,14 +8,14 @@ from typing import TypeAlias
 
 from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError, LinkwrightError, require_positive, warn
-from linkwright.core.files import PathLike
-from linkwright.core.progress import track
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.progress import track
 from linkwright.datasets.catalogue import RAGANATO, SEMCOR
 from linkwright.datasets.pairs import Pairs
 from linkwright.datasets.storage import locate
-from linkwright.formats import raganato, semcor, ufsac
-from linkwright.formats.sense_keys import read_sense_keys
-from linkwright.formats.tagged_text import TaggedText
+from linkwright.formats.lexical import raganato, semcor, ufsac
+from linkwright.formats.lexical.sense_keys import read_sense_keys
+from linkwright.formats.lexical.tagged_text import TaggedText
 from linkwright.sources.wordnet.source import WnEntitySource, WordnetLike, open_wordnet
 
 Corpus: TypeAlias = tuple[Entities, WnEntitySource, Pairs]

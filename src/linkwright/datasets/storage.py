@@ -6,10 +6,10 @@ import shutil
 from pathlib import Path
 from urllib.parse import quote
 
-from linkwright.core.cache import cache_folder
-from linkwright.core.downloads import make_folder, retrieve
 from linkwright.core.errors import InputError, LinkwrightError, warn
-from linkwright.core.files import PathLike, atomic_file
+from linkwright.core.system.cache import cache_folder
+from linkwright.core.system.downloads import make_folder, retrieve
+from linkwright.core.system.files import PathLike, atomic_file
 from linkwright.datasets.archives import sha256, unpack
 from linkwright.datasets.catalogue import Dataset
 

@@ -16,10 +16,10 @@ from linkwright.core.source import EntitySource
 from linkwright.distributed.parquet import shared_parts
 from linkwright.distributed.pool import room_for, spread
 from linkwright.formats.batches import in_batches
-from linkwright.linkers.base import BaseLinker
-from linkwright.linkers.plans import Plan, as_candidates, as_pairs, sample_of
-from linkwright.linkers.survey import Survey
-from linkwright.linkers.text_plan import TextPlan
+from linkwright.pipeline.linker import BaseLinker
+from linkwright.pipeline.plans import Plan, as_candidates, as_pairs, sample_of
+from linkwright.pipeline.survey import Survey
+from linkwright.pipeline.text_plan import TextPlan
 
 
 class Cluster:
@@ -63,7 +63,7 @@ class Cluster:
         else:
             scored = list(spread(plan.score, batches, self._threads))
         assert isinstance(target, Entities)
-        pairs = plan.settle(pl.concat(scored, how="diagonal_relaxed"))
+        pairs = plan.compete(pl.concat(scored, how="diagonal_relaxed"))
         links = plan.matcher.match(as_candidates(pairs, sources, target))
         if sections is source:
             return links

@@ -10,8 +10,8 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from linkwright.core.entities import Entities
 from linkwright.formats.batches import read_parts
-from linkwright.formats.table_parts import parquet_ranges
-from linkwright.linkers.survey import Survey
+from linkwright.formats.tables.parts import parquet_ranges
+from linkwright.pipeline.survey import Survey
 
 
 def shared_parts(seen: Survey) -> list[Callable[[], Entities]]:

@@ -12,7 +12,7 @@ from ray import cloudpickle
 from ray.exceptions import ObjectLostError, OutOfMemoryError, RayActorError
 
 from linkwright.core.errors import LinkwrightError, warn
-from linkwright.core.progress import track
+from linkwright.core.system.progress import track
 from linkwright.distributed.worker import Reply, Worker, share
 
 P = TypeVar("P")

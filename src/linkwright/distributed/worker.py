@@ -10,7 +10,7 @@ import ray
 from ray import cloudpickle
 
 from linkwright.core.errors import LinkwrightError, LinkwrightWarning
-from linkwright.core.threads import limited_threads
+from linkwright.core.system.threads import limited_threads
 
 
 class Reply(NamedTuple):

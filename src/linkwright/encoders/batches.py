@@ -9,7 +9,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 
 from linkwright.core.arrays import Ints
-from linkwright.core.threads import thread_count
+from linkwright.core.system.threads import thread_count
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from linkwright.core.cache import cache_folder
 from linkwright.core.errors import InputError
-from linkwright.core.files import atomic_file
+from linkwright.core.system.cache import cache_folder
+from linkwright.core.system.files import atomic_file
 from linkwright.encoders.model_files import ModelFiles
 
 # Raise this when the same model would give other vectors.

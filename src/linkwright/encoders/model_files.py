@@ -13,9 +13,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from linkwright.core.cache import cache_folder
 from linkwright.core.errors import InputError, LinkwrightError, import_extra
-from linkwright.core.store import read_manifest, write_manifest
+from linkwright.core.system.cache import cache_folder
+from linkwright.core.system.store import read_manifest, write_manifest
 
 _ONNX = ("onnx/model.onnx", "model.onnx")
 _TORCH = ("model*.safetensors*", "pytorch_model*.bin*")

@@ -11,8 +11,8 @@ import numpy as np
 
 from linkwright.core.arrays import Floats, Ints, unit_rows
 from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.files import PathLike
-from linkwright.core.progress import track
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.progress import track
 from linkwright.encoders.batches import Tagged, even_batches, on_threads
 from linkwright.encoders.eight_bits import ROUNDING
 from linkwright.encoders.model_files import ModelFiles, find_model

@@ -11,8 +11,8 @@ from contextlib import closing, contextmanager
 import numpy as np
 
 from linkwright.core.arrays import Floats, Mask
-from linkwright.core.cache import cache_folder
 from linkwright.core.errors import warn
+from linkwright.core.system.cache import cache_folder
 
 _FORMAT = "v1"
 _KEYS_PER_QUERY = 900

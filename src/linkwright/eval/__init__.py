@@ -1,19 +1,16 @@
 """Evaluation of any system's output. Totals derive from the outcome of each item."""
 
 from linkwright.core.paths import Hop, Path
-from linkwright.eval.comparison import Comparison, compare
-from linkwright.eval.confidence import intervals
-from linkwright.eval.evaluator import Evaluator
-from linkwright.eval.exhaustive import rank_exhaustive, rank_scores
+from linkwright.eval.completion.path_baselines import RandomWalks, ShortestPaths
 from linkwright.eval.files import evaluate_files
-from linkwright.eval.harness import BenchmarkResult, BenchmarkRun, run_benchmarks
-from linkwright.eval.harness_text import format_json, format_markdown, format_table
+from linkwright.eval.harness.runs import BenchmarkResult, BenchmarkRun, run_benchmarks
+from linkwright.eval.harness.text import format_json, format_markdown, format_table
+from linkwright.eval.links.evaluator import Evaluator
+from linkwright.eval.links.exhaustive import rank_exhaustive, rank_scores
+from linkwright.eval.links.senses import evaluate_senses
 from linkwright.eval.metric import Metric
-from linkwright.eval.path_baselines import RandomWalks, ShortestPaths
 from linkwright.eval.plots import plots_of
 from linkwright.eval.report import EvaluationReport
-from linkwright.eval.senses import evaluate_senses
-from linkwright.eval.slicing import slices
 from linkwright.eval.spans import (
     BaseEvaluator,
     BaseNEREvaluator,
@@ -25,6 +22,9 @@ from linkwright.eval.spans import (
     evaluate_tags,
     label_scores,
 )
+from linkwright.eval.stats.comparison import Comparison, compare
+from linkwright.eval.stats.confidence import intervals
+from linkwright.eval.stats.slicing import slices
 from linkwright.eval.suites import (
     AxisConfig,
     BarPlot,

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from linkwright.core.errors import InputError, LinkwrightError, LinkwrightWarning
-from linkwright.core.files import PathLike
-from linkwright.eval import annotation_files, link_files, mention_files, senses
-from linkwright.eval.paths import evaluate_paths
+from linkwright.core.system.files import PathLike
+from linkwright.eval.annotated import annotation_files, mention_files
+from linkwright.eval.completion.paths import evaluate_paths
+from linkwright.eval.links import link_files, senses
+from linkwright.eval.links.sense_alignment import evaluate_alignment, holds_alignments
 from linkwright.eval.report import EvaluationReport
-from linkwright.eval.sense_alignment import evaluate_alignment, holds_alignments
-from linkwright.formats.annotations import SENSE_KEYS, TITLES, recognise
-from linkwright.formats.mappings import find_reader
-from linkwright.formats.streams import read_bytes
+from linkwright.formats.annotated.files import SENSE_KEYS, TITLES, recognise
+from linkwright.formats.io.streams import read_bytes
+from linkwright.formats.links.mappings import find_reader
 
 logger = logging.getLogger(__name__)
 

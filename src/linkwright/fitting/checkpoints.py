@@ -12,8 +12,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from linkwright.core.errors import InputError
-from linkwright.core.files import PathLike, atomic_file
-from linkwright.core.store import MANIFEST, read_manifest, write_manifest
+from linkwright.core.system.files import PathLike, atomic_file
+from linkwright.core.system.store import MANIFEST, read_manifest, write_manifest
 from linkwright.fitting.settings import Epoch, Settings
 
 _KIND, _VERSION = "training checkpoint", 1

@@ -12,8 +12,8 @@ import torch
 
 from linkwright.core.arrays import Ints
 from linkwright.core.errors import LinkwrightError
-from linkwright.core.files import PathLike
-from linkwright.core.progress import track
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.progress import track
 from linkwright.fitting.checkpoints import Checkpoints, Position, copy_weights, restore_weights
 from linkwright.fitting.runtime import choose_device, seeded
 from linkwright.fitting.settings import Epoch, History, Settings

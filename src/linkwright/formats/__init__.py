@@ -1,10 +1,10 @@
 """Reading and writing files."""
 
-from linkwright.formats.annotations import read_annotations
+from linkwright.formats.annotated.files import read_annotations
 from linkwright.formats.entities import EntitiesLike, read_entities
-from linkwright.formats.links import LinksLike, read_links, write_links
-from linkwright.formats.sense_keys import read_sense_keys
-from linkwright.formats.tables import check_writable, read_table, write_table
+from linkwright.formats.lexical.sense_keys import read_sense_keys
+from linkwright.formats.links.files import LinksLike, read_links, write_links
+from linkwright.formats.tables.files import check_writable, read_table, write_table
 
 __all__ = [
     "EntitiesLike",

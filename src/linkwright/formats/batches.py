@@ -9,15 +9,16 @@ import polars as pl
 
 from linkwright.core.arrays import Ints
 from linkwright.core.entities import Entities, Origin
-from linkwright.core.files import PathLike
 from linkwright.core.sections import Section, cut, sections_of
-from linkwright.formats import prose, span_tables
+from linkwright.core.system.files import PathLike
+from linkwright.formats.annotated import prose
 from linkwright.formats.entities import table_entities
+from linkwright.formats.io.streams import format_suffix
 from linkwright.formats.readers import find_reader
-from linkwright.formats.streams import format_suffix
-from linkwright.formats.table import Table, trimmed
-from linkwright.formats.table_parts import SUFFIXES, NotInParts, table_parts
-from linkwright.formats.tables import without_nan
+from linkwright.formats.tables import span_tables
+from linkwright.formats.tables.files import without_nan
+from linkwright.formats.tables.parts import SUFFIXES, NotInParts, table_parts
+from linkwright.formats.tables.table import Table, trimmed
 
 _TEXT_PER_PART = 1 << 21  # characters
 

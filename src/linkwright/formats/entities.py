@@ -11,14 +11,14 @@ import polars as pl
 from linkwright.core.entities import Entities, Origin
 from linkwright.core.entity import Entity
 from linkwright.core.errors import InputError, warn
-from linkwright.core.files import PathLike
-from linkwright.formats import columns, span_tables
-from linkwright.formats.alias_rows import group_alias_rows
-from linkwright.formats.frames import from_frame, is_frame
+from linkwright.core.system.files import PathLike
 from linkwright.formats.readers import find_reader
-from linkwright.formats.records import from_records
-from linkwright.formats.table import Table, first_true, frame_of, trimmed
-from linkwright.formats.tables import load_table, without_nan
+from linkwright.formats.tables import columns, span_tables
+from linkwright.formats.tables.alias_rows import group_alias_rows
+from linkwright.formats.tables.files import load_table, without_nan
+from linkwright.formats.tables.frames import from_frame, is_frame
+from linkwright.formats.tables.records import from_records
+from linkwright.formats.tables.table import Table, first_true, frame_of, trimmed
 
 _TOTALS = ("total", "totals", "grand total", "sum", "summe", "gesamt")
 
@@ -100,7 +100,7 @@ def table_entities(
 def _graph_entities(data: object, name: str) -> Entities | None:
     if isinstance(data, list | tuple):
         return None
-    from linkwright.formats.graphs import graph_entities
+    from linkwright.formats.graphs.in_memory import graph_entities
 
     return graph_entities(data, name)
 

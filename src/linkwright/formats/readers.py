@@ -6,21 +6,21 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from linkwright.core.entities import Entities
-from linkwright.core.files import PathLike
-from linkwright.formats.annotations import holds_mentions
-from linkwright.formats.medic import is_medic, read_medic
-from linkwright.formats.prose import is_prose, read_prose
-from linkwright.formats.sense_pairs import is_pair_file, read_pair_senses
-from linkwright.formats.streams import format_suffix, read_start
+from linkwright.core.system.files import PathLike
+from linkwright.formats.annotated.files import holds_mentions
+from linkwright.formats.annotated.prose import is_prose, read_prose
+from linkwright.formats.graphs.medic import is_medic, read_medic
+from linkwright.formats.io.streams import format_suffix, read_start
+from linkwright.formats.lexical.sense_pairs import is_pair_file, read_pair_senses
 
 Reader = Callable[[PathLike], Entities]
 
-_RDF, _TRIPLES = "rdf:read_rdf", "triples:read_triples"
+_RDF, _TRIPLES = "graphs.rdf:read_rdf", "graphs.triples:read_triples"
 # `module:function` in this package, imported only when such a file is read.
 _BY_SUFFIX = {
     **dict.fromkeys((".nt", ".nq", ".ttl", ".n3", ".trig", ".jsonld"), _RDF),
     **dict.fromkeys((".rdf", ".rdfs", ".owl", ".owx", ".ofn", ".omn", ".skos"), _RDF),
-    ".obo": "obo:read_obo",
+    ".obo": "graphs.obo:read_obo",
     ".triples": _TRIPLES,
 }
 # Extensions that several formats share, with what marks each near the start of the text.
@@ -28,9 +28,9 @@ _BY_CONTENT = {
     ".json": {r'"@(context|graph)"\s*:|"@id"\s*:[^{}]*"https?://[^"]*"\s*:': _RDF},
     ".xml": {
         r"<(\w+:)?RDF\s|<(\w+:)?Ontology\s[^>]*ontologyIRI": _RDF,
-        r"<sentence\b[^<>]*>\s*<(wf|instance)\b": "raganato:read_mentions",
-        r"<word\s[^<>]*\bsurface_form\s*=": "ufsac:read_mentions",
-        r"<LexicalResource[\s>]": "wn_lmf:read_senses",
+        r"<sentence\b[^<>]*>\s*<(wf|instance)\b": "lexical.raganato:read_mentions",
+        r"<word\s[^<>]*\bsurface_form\s*=": "lexical.ufsac:read_mentions",
+        r"<LexicalResource[\s>]": "lexical.wn_lmf:read_senses",
     },
 }
 
@@ -46,7 +46,7 @@ def find_reader(
     """
     suffix = format_suffix(path)
     if not has_columns and Path(path).is_file() and holds_mentions(read_start(path)):
-        return _load("mentions:read_mentions")
+        return _load("annotated.mentions:read_mentions")
     if suffix in _BY_SUFFIX:
         return _load(_BY_SUFFIX[suffix])
     # A pipe can be read only once.
@@ -55,7 +55,7 @@ def find_reader(
         for mark, reader in _BY_CONTENT[suffix].items():
             if re.search(mark, start):
                 return _load(reader)
-    from linkwright.formats.triples import is_triple_file
+    from linkwright.formats.graphs.triples import is_triple_file
 
     if has_columns:
         return None

@@ -45,8 +45,8 @@ class LinkingComponent:
     @cached_property
     def _parts(self) -> tuple[Any, Any]:
         """The linker and its knowledge base, read at the first document and then kept."""
-        from linkwright.linkers.choice import given, target_of
         from linkwright.linkers.mentions import MentionLinker
+        from linkwright.pipeline.choice import given, target_of
 
         options = self._options
         target = target_of(self._target, None, None, options["under"])

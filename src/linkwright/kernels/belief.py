@@ -17,7 +17,7 @@ TOLERANCE, NEGLIGIBLE = np.exp(1e-2), np.exp(-10.0)  # a factor, and odds
 
 
 @dataclass(frozen=True)
-class Appetite:
+class LinkPrior:
     """How one side's entities take links, as factors on a pair's odds.
 
     With both at 1 the pairs are independent. `first` above 1 says that few entities go without
@@ -29,7 +29,7 @@ class Appetite:
 
 
 def compete(
-    log_odds: Floats, sources: Ints, targets: Ints, source: Appetite, target: Appetite
+    log_odds: Floats, sources: Ints, targets: Ints, source: LinkPrior, target: LinkPrior
 ) -> Floats:
     """Return each pair's log-odds once its rivals at both ends are taken into account."""
     own = np.clip(log_odds, -LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)
@@ -40,13 +40,13 @@ def compete(
     changed = np.arange(len(own))
     # The two sides answer in turn. Most entities settle at once, and are left alone after that.
     for turn in range(2 * MAX_ROUNDS):
-        owners, appetite = sides[turn % 2]
+        owners, prior = sides[turn % 2]
         ours, theirs = messages[turn % 2], messages[1 - turn % 2]
         stale = np.zeros(sizes[turn % 2], bool)
         stale[owners[changed]] = True
         pairs = np.flatnonzero(stale.take(owners))
         alone, old = odds[pairs], ours[pairs]
-        fresh = _messages(alone * theirs[pairs], owners[pairs], appetite)
+        fresh = _messages(alone * theirs[pairs], owners[pairs], prior)
         ours[pairs] = fresh
         if turn:
             high, low = np.maximum(fresh, old), np.minimum(fresh, old)
@@ -56,12 +56,12 @@ def compete(
     return np.asarray(own + np.log(messages).sum(axis=0))
 
 
-def _messages(offers: Floats, owners: Ints, appetite: Appetite) -> Floats:
+def _messages(offers: Floats, owners: Ints, prior: LinkPrior) -> Floats:
     """Return the factor that each pair's owner puts on it, given the odds of its other offers."""
-    further = max(appetite.further, 1e-30)
+    further = max(prior.further, 1e-30)
     rivals = _sum_of_others(np.log1p(further * offers), owners)
     # The owner is free with weight 1, and otherwise linked with weight first / further * expm1.
-    return np.asarray(appetite.first / (1 + (1 - appetite.first / further) * np.expm1(-rivals)))
+    return np.asarray(prior.first / (1 + (1 - prior.first / further) * np.expm1(-rivals)))
 
 
 def _sum_of_others(values: Floats, owners: Ints) -> Floats:

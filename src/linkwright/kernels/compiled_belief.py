@@ -6,7 +6,7 @@ import numba
 import numpy as np
 
 from linkwright.core.arrays import Floats, Ints, Mask
-from linkwright.kernels.belief import LOG_ODDS_LIMIT, MAX_ROUNDS, NEGLIGIBLE, TOLERANCE, Appetite
+from linkwright.kernels.belief import LOG_ODDS_LIMIT, MAX_ROUNDS, NEGLIGIBLE, TOLERANCE, LinkPrior
 
 
 class _Side(NamedTuple):
@@ -23,7 +23,7 @@ class _Side(NamedTuple):
     mirror: Ints
 
 
-class Rivalry:
+class BeliefPropagation:
     """Pairs, grouped once by each of their ends."""
 
     def __init__(self, sources: Ints, targets: Ints) -> None:
@@ -37,7 +37,7 @@ class Rivalry:
             starts = np.append(0, np.cumsum(np.bincount(ends[side])))
             self._sides.append(_Side(pairs, starts, ends[1 - side][pairs], places[pairs]))
 
-    def compete(self, log_odds: Floats, source: Appetite, target: Appetite) -> Floats:
+    def compete(self, log_odds: Floats, source: LinkPrior, target: LinkPrior) -> Floats:
         """Return each pair's log-odds once its rivals at both ends are taken into account."""
         own = np.clip(log_odds, -LOG_ODDS_LIMIT, LOG_ODDS_LIMIT)
         alone = np.exp(own, dtype=np.float64)
@@ -46,14 +46,14 @@ class Rivalry:
         stale = [np.ones(len(side.starts) - 1, bool) for side in self._sides]
         for turn in range(2 * MAX_ROUNDS):
             ours, theirs = turn % 2, 1 - turn % 2
-            side, appetite = self._sides[ours], (source, target)[ours]
+            side, prior = self._sides[ours], (source, target)[ours]
             owners = np.flatnonzero(stale[ours])
             if not len(owners):
                 break
             stale[ours][owners] = False
             _answer(
                 owners, side.starts, side.others, side.mirror, odds[ours], received[ours],
-                float(appetite.first), float(max(appetite.further, 1e-30)),
+                float(prior.first), float(max(prior.further, 1e-30)),
                 sent[ours], received[theirs], stale[theirs],
             )  # fmt: skip
         factors = np.empty(len(own))

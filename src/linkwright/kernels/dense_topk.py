@@ -3,7 +3,7 @@
 import numpy as np
 
 from linkwright.core.arrays import Floats, Hits, Ints
-from linkwright.core.progress import track
+from linkwright.core.system.progress import track
 from linkwright.kernels.distinct_rows import search_distinct
 from linkwright.kernels.groups import best_per_group
 from linkwright.kernels.neighbour_graph import HOW, NeighbourGraph

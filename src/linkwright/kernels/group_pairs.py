@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from linkwright.core.arrays import Floats, Ints
-from linkwright.core.progress import track
+from linkwright.core.system.progress import track
 
 _COMPARISONS_PER_STEP = 100_000
 

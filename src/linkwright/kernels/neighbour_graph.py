@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from linkwright.core.arrays import Floats, Hits, Ints, Mask
 from linkwright.core.errors import LinkwrightError, MissingExtraError, import_extra, warn
-from linkwright.core.progress import track
-from linkwright.core.threads import thread_count
+from linkwright.core.system.progress import track
+from linkwright.core.system.threads import thread_count
 from linkwright.kernels.groups import best_per_group
 from linkwright.kernels.sparse_rows import dense_pair_products
 

@@ -12,8 +12,8 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from linkwright.core.arrays import Floats, Ints, Mask
-from linkwright.core.progress import track
-from linkwright.core.threads import thread_count
+from linkwright.core.system.progress import track
+from linkwright.core.system.threads import thread_count
 from linkwright.kernels.similarity import Similarities
 
 _TILE_ROWS = 384

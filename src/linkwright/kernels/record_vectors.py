@@ -10,12 +10,12 @@ from scipy.sparse import csr_array
 
 from linkwright.core.arrays import Floats, Ints
 from linkwright.core.entities import Entities
-from linkwright.kernels.crew import lazy
 from linkwright.kernels.sparse_topk import pair_products
 from linkwright.kernels.text_lists import MAX_CELL_CHARS as MAX_CELL_CHARS
 from linkwright.kernels.text_lists import SeriesTexts, TextList
 from linkwright.kernels.text_lists import code_words as code_words
 from linkwright.kernels.tfidf import Tfidf
+from linkwright.kernels.thread_pool import lazy
 
 MAX_ROW_CHARS_AS_NGRAMS = 200
 

@@ -7,8 +7,8 @@ from scipy.sparse import csr_array, csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
 from linkwright.core.arrays import Floats, Hits, Ints, Mask
-from linkwright.core.progress import track
-from linkwright.core.threads import thread_count
+from linkwright.core.system.progress import track
+from linkwright.core.system.threads import thread_count
 from linkwright.kernels.distinct_rows import search_distinct
 from linkwright.kernels.groups import expand_ranges
 from linkwright.kernels.recall import report_recall

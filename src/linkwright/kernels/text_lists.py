@@ -10,8 +10,8 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from linkwright.core.arrays import Floats, Ints, Mask
-from linkwright.core.text import bare_words, fold
-from linkwright.kernels.crew import lazy
+from linkwright.kernels.thread_pool import lazy
+from linkwright.text.normalise import bare_words, fold
 
 # What identifies a row comes early, and comparing the rest costs time.
 MAX_CELL_CHARS = 1_000

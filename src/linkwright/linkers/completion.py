@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from linkwright.core.errors import InputError, LinkwrightError, require_positive
-from linkwright.core.files import PathLike
-from linkwright.core.progress import track
-from linkwright.eval.completion import evaluate_completion
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.progress import track
+from linkwright.eval.completion.ranks import evaluate_completion
 from linkwright.eval.report import EvaluationReport
-from linkwright.formats.facts import Facts, Triples, read_facts, triple_table
-from linkwright.formats.labels import read_labels
-from linkwright.formats.path_files import StoredPaths, hop_record, write_paths
+from linkwright.formats.completion.facts import Facts, Triples, read_facts, triple_table
+from linkwright.formats.completion.labels import read_labels
+from linkwright.formats.completion.path_files import StoredPaths, hop_record, write_paths
 from linkwright.reasoning import Answer, RuleReasoner, RuleSet
 
 _FORMAT_VERSION = 1

@@ -8,9 +8,9 @@ from linkwright.blocking import BlockingStrategy
 from linkwright.core.candidates import Candidates
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.explanations import Explainer
-from linkwright.linkers.base import BaseLinker, Job
-from linkwright.linkers.explainers.plain import StringExplainer, WholeScore, by_blocker
 from linkwright.matching import Matcher
+from linkwright.pipeline.linker import BaseLinker, Job
+from linkwright.pipeline.plain_explainers import StringExplainer, WholeScore, by_blocker
 from linkwright.scoring import Scorer
 from linkwright.scoring.calibration import Calibration
 from linkwright.scoring.strings import StringScorer

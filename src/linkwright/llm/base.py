@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from linkwright.core.errors import require_positive
-from linkwright.core.replies import ReplyCache
+from linkwright.core.system.replies import ReplyCache
 from linkwright.llm.errors import LlmFailure
 from linkwright.llm.schemas import Schema, read_reply
 

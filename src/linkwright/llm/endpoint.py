@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 
 from linkwright.core.errors import LinkwrightError
-from linkwright.core.retries import Retries, TransientError, is_transient, retry_after
+from linkwright.core.system.retries import Retries, TransientError, is_transient, retry_after
 from linkwright.llm.errors import LlmFailure, LlmUnavailable
 
 _CONNECT_SECONDS = 10

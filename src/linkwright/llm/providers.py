@@ -3,9 +3,9 @@
 import math
 
 from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.files import PathLike
-from linkwright.core.replies import ReplyCache
-from linkwright.core.retries import Retries
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.replies import ReplyCache
+from linkwright.core.system.retries import Retries
 from linkwright.llm.base import LlmClient
 
 _PROVIDERS = ("ollama", "openai", "anthropic", "hf")

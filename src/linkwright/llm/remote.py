@@ -5,7 +5,7 @@ import re
 from abc import abstractmethod
 from typing import Any
 
-from linkwright.core.retries import Retries
+from linkwright.core.system.retries import Retries
 from linkwright.llm.base import LlmClient, Messages, Reply, estimate_tokens
 from linkwright.llm.endpoint import Endpoint, RequestRefused, parse_address
 from linkwright.llm.errors import LlmFailure, LlmUnavailable

@@ -13,8 +13,8 @@ from torch import Tensor, nn
 
 from linkwright.core.arrays import Floats
 from linkwright.core.errors import InputError
-from linkwright.core.files import PathLike, atomic_file
-from linkwright.core.store import write_manifest
+from linkwright.core.system.files import PathLike, atomic_file
+from linkwright.core.system.store import write_manifest
 from linkwright.neural.exported import Settings, read_settings
 from linkwright.neural.inference import BATCH_SIZE, FORMAT_VERSION, GRAPH, WEIGHTS, Model
 from linkwright.neural.inputs import TOKENIZER, Reader, Row, stack

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from linkwright.core.entity import Entity
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 from linkwright.neural.base import NeuralModel
 from linkwright.neural.inference import CROSS_ENCODER, PairModel
 from linkwright.neural.pretrained import read_config, read_network, read_tokenizer

@@ -13,13 +13,13 @@ from rapidfuzz.fuzz import token_sort_ratio
 from linkwright.core.arrays import Floats, Ints
 from linkwright.core.entity import Entity, label_texts
 from linkwright.core.errors import InputError, LinkwrightError
-from linkwright.core.files import PathLike
-from linkwright.core.progress import track
-from linkwright.core.store import MANIFEST, read_manifest
-from linkwright.core.text import exact_key
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.progress import track
+from linkwright.core.system.store import MANIFEST, read_manifest
 from linkwright.neural.inference import BATCH_SIZE, FORMAT_VERSION, REFINED, PairModel
 from linkwright.neural.inputs import Row, sorted_batches
 from linkwright.neural.texts import describe, located
+from linkwright.text.normalise import exact_key
 
 # The scoring layer before any training: set by hand, and fitted to nothing.
 FIRST_WEIGHTS = {

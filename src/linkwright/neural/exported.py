@@ -8,9 +8,9 @@ import numpy as np
 
 from linkwright.core.arrays import Floats
 from linkwright.core.errors import InputError
-from linkwright.core.files import PathLike
-from linkwright.core.store import MANIFEST, read_manifest
-from linkwright.core.threads import thread_count
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.store import MANIFEST, read_manifest
+from linkwright.core.system.threads import thread_count
 from linkwright.encoders.networks import blaming
 from linkwright.neural.documents import DocumentModel, read_weights
 from linkwright.neural.inference import FORMAT_VERSION, GRAPH, Model, PairModel, VectorModel

@@ -15,7 +15,7 @@ from typing import Any, Self
 import torch
 
 from linkwright.core.errors import InputError
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 from linkwright.neural.cross_encoder import CrossEncoder
 from linkwright.neural.inference import GLOSSBERT
 from linkwright.neural.pretrained import handling, reader_of, transformers

@@ -10,7 +10,7 @@ import numpy as np
 
 from linkwright.core.arrays import Floats, Ints
 from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.progress import track
+from linkwright.core.system.progress import track
 from linkwright.encoders.model_files import ModelFiles
 from linkwright.encoders.tokens import Tokenizer
 from linkwright.neural.texts import Passage

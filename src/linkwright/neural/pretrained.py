@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from linkwright.core.errors import InputError, import_extra
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 from linkwright.encoders.model_files import HUB_NAME
 from linkwright.encoders.networks import blaming, quietly
 from linkwright.neural.inputs import TOKENIZER, Reader

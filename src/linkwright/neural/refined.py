@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from linkwright.core.arrays import Floats
 from linkwright.core.entity import Entity
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 from linkwright.neural.base import NeuralModel
 from linkwright.neural.documents import (
     FIRST_WEIGHTS,

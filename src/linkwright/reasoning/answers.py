@@ -10,7 +10,7 @@ from linkwright.core.arrays import Floats
 from linkwright.core.graph import Graph
 from linkwright.core.paths import Hop, Path, path_text
 from linkwright.core.rule_table import ANCHOR, BACKWARD, BODY, CONSTANT, FORWARD, HEAD, RuleTable
-from linkwright.formats.anyburl import rule_text
+from linkwright.formats.completion.anyburl import rule_text
 from linkwright.reasoning.answering import Firing, Triggers
 from linkwright.reasoning.index import Index
 from linkwright.reasoning.rules import Rule

@@ -11,7 +11,7 @@ from linkwright.core.errors import LinkwrightError, require_positive
 from linkwright.core.graph import Graph
 from linkwright.core.paths import Path
 from linkwright.core.rule_table import RuleOrigin, RuleTable
-from linkwright.formats.facts import Facts, Triples, read_facts, triple_table
+from linkwright.formats.completion.facts import Facts, Triples, read_facts, triple_table
 from linkwright.reasoning.answers import Answer, Model, Query
 from linkwright.reasoning.index import Index, fingerprint
 from linkwright.reasoning.mining import mine

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwright.core.errors import warn
-from linkwright.core.files import PathLike
 from linkwright.core.graph import Graph
 from linkwright.core.internal import internal
 from linkwright.core.paths import PathRule
 from linkwright.core.rule_table import ANCHOR, BODY, CONSTANT, HEAD, ITSELF, RuleOrigin, RuleTable
-from linkwright.formats.anyburl import read_rules, rule_text, write_rules
+from linkwright.core.system.files import PathLike
+from linkwright.formats.completion.anyburl import read_rules, rule_text, write_rules
 from linkwright.reasoning.index import Codes
 from linkwright.reasoning.mining import confidence
 

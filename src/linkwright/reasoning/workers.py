@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from linkwright.core.progress import track
-from linkwright.core.threads import thread_count
+from linkwright.core.system.progress import track
+from linkwright.core.system.threads import thread_count
 
 T = TypeVar("T")
 R = TypeVar("R")

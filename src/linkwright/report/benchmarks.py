@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from linkwright.core.files import PathLike
-from linkwright.eval.harness import BenchmarkResult
+from linkwright.core.system.files import PathLike
+from linkwright.eval.harness.runs import BenchmarkResult
 from linkwright.eval.plots import AxisConfig, Curve, CurvePlot
 from linkwright.report.charts import drawn
 from linkwright.report.page import words, write_page

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from linkwright.core.files import PathLike
-from linkwright.eval.comparison import Change, Comparison
-from linkwright.eval.paired import PairedTest
+from linkwright.core.system.files import PathLike
 from linkwright.eval.plots import CurvePlot, Plot, plots_of
+from linkwright.eval.stats.comparison import Change, Comparison
+from linkwright.eval.stats.paired import PairedTest
 from linkwright.report.charts import drawn
 from linkwright.report.evaluation import MOST_SLICES, lead_metric
 from linkwright.report.items import MOST_ROWS, Items, tabulate, with_both_sides

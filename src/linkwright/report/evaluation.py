@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
-from linkwright.core.files import PathLike
 from linkwright.core.links import Links
-from linkwright.eval.confidence import intervals
+from linkwright.core.system.files import PathLike
 from linkwright.eval.plots import plots_of
 from linkwright.eval.report import EvaluationReport
-from linkwright.eval.slicing import Slice
-from linkwright.eval.slicing import slices as slices_of
+from linkwright.eval.stats.confidence import intervals
+from linkwright.eval.stats.slicing import Slice
+from linkwright.eval.stats.slicing import slices as slices_of
 from linkwright.report.charts import drawn
 from linkwright.report.items import count_outcomes, tabulate, with_both_sides
 from linkwright.report.page import write_page

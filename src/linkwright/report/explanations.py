@@ -6,8 +6,8 @@ import numpy as np
 
 from linkwright.core.explaining import explain_sources
 from linkwright.core.explanations import Explanation, Rival
-from linkwright.core.files import PathLike
 from linkwright.core.links import Links
+from linkwright.core.system.files import PathLike
 from linkwright.report.items import MOST_ROWS, Cell, Items
 from linkwright.report.page import clipped, write_page
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from linkwright.core.errors import import_extra
 from linkwright.core.explanations import itemised
-from linkwright.core.files import PathLike, atomic_file
+from linkwright.core.system.files import PathLike, atomic_file
 from linkwright.eval.text import printable
 
 _TONES = {

@@ -11,8 +11,8 @@ from linkwright.blocking.base import gather
 from linkwright.core.arrays import Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.links import Links
-from linkwright.linkers.known import add_pairs
-from linkwright.linkers.rejected import locate_rejected
+from linkwright.pipeline.known import add_pairs
+from linkwright.pipeline.rejected import locate_rejected
 from linkwright.review.identity import Side
 
 

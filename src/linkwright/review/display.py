@@ -5,7 +5,7 @@ from typing import Any
 
 from linkwright.core.entity import Entity, context_text, description_text, label_texts
 from linkwright.core.sentences import sentence_around
-from linkwright.core.text import exact_key
+from linkwright.text.normalise import exact_key
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+")
 _MOST_VALUES = 30

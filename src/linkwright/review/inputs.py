@@ -12,12 +12,12 @@ from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.links import Links
 from linkwright.core.source import EntitySource
-from linkwright.core.text import words
 from linkwright.formats import read_entities, read_links
-from linkwright.linkers.api import link
-from linkwright.linkers.choice import source_reading, target_of
-from linkwright.linkers.rejected import read_rejected
+from linkwright.pipeline.api import link
+from linkwright.pipeline.choice import source_reading, target_of
+from linkwright.pipeline.rejected import read_rejected
 from linkwright.review.decisions import Verdict, Verdicts, accepted_pairs, rejected_pairs
+from linkwright.text.normalise import words
 
 _IDS = {"source_id": pl.String, "target_id": pl.String}
 _LEAST_LIKENESS = 50

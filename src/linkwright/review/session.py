@@ -5,8 +5,8 @@ from collections import Counter
 from typing import Any, Self
 
 from linkwright.core.errors import LinkwrightError, require_positive, warn
-from linkwright.core.files import PathLike
 from linkwright.core.links import Links
+from linkwright.core.system.files import PathLike
 from linkwright.formats import write_links
 from linkwright.review import items
 from linkwright.review.audit import Audit

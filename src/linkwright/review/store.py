@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from linkwright.core.errors import InputError
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 
 _APPLICATION_ID = int.from_bytes(b"LwRv")
 _FORMAT_VERSION = 1

@@ -4,7 +4,7 @@ from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
-from linkwright.core.progress import track
+from linkwright.core.system.progress import track
 
 
 class Scorer:

@@ -14,12 +14,12 @@ from linkwright.core.arrays import Floats, Ints
 from linkwright.core.candidates import Candidates
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.fields import Field, check_field, field_texts
-from linkwright.core.text import words
-from linkwright.core.threads import thread_count
+from linkwright.core.system.threads import thread_count
 from linkwright.kernels.group_pairs import best_of_groups
 from linkwright.kernels.sparse_topk import pair_products
 from linkwright.kernels.tfidf import count_terms
 from linkwright.scoring.base import Scorer
+from linkwright.text.normalise import words
 
 Metric: TypeAlias = (
     Literal["word_overlap", "jaccard", "levenshtein", "jaro_winkler"] | Callable[[str, str], float]

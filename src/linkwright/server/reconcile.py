@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
-from linkwright.formats.records import scalar_text
-from linkwright.scoring.lookup.listing import keys_of
+from linkwright.formats.tables.records import scalar_text
+from linkwright.linkers.tables.lookup.listing import keys_of
 from linkwright.server.service import Service
 
 Json = dict[str, Any]

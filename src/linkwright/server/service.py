@@ -10,12 +10,12 @@ from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.links import Links
 from linkwright.core.mentions import documents_of, has_spans
-from linkwright.linkers.api import link
-from linkwright.linkers.choice import given, target_of
-from linkwright.linkers.classifier import FeatureClassifierLinker
-from linkwright.linkers.lookup import LookupLinker, by_spelling
-from linkwright.linkers.methods import Request, choose_linker
-from linkwright.linkers.tasks import choose_task
+from linkwright.linkers.tables.classifier import FeatureClassifierLinker
+from linkwright.linkers.tables.lookup.linker import LookupLinker, by_spelling
+from linkwright.pipeline.api import link
+from linkwright.pipeline.choice import given, target_of
+from linkwright.pipeline.registry import Request, choose_linker
+from linkwright.pipeline.tasks import choose_task
 
 
 class Service:

@@ -7,7 +7,7 @@ import polars as pl
 from linkwright.core import ontology
 from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError
-from linkwright.formats.vocabulary import header_key
+from linkwright.formats.tables.header_words import header_key
 
 _ALT_IDS = ("altids", "altid", "alternativeids", "alternateids", "altdiseaseids", "obsoleteids")
 _TEXTS = pl.List(pl.String)

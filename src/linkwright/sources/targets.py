@@ -7,8 +7,8 @@ from typing import Any
 
 from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError, LinkwrightError
-from linkwright.core.files import PathLike
 from linkwright.core.source import EntitySource
+from linkwright.core.system.files import PathLike
 from linkwright.formats import read_entities
 from linkwright.sources.wikidata import WikidataEntitySource, wikidata_languages
 from linkwright.sources.wordnet import WnEntitySource

@@ -10,11 +10,11 @@ from typing import Any
 
 from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.files import PathLike
-from linkwright.core.progress import track
-from linkwright.core.replies import ReplyCache
-from linkwright.core.retries import Retries, TransientError, is_transient, retry_after
 from linkwright.core.source import EntitySource
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.progress import track
+from linkwright.core.system.replies import ReplyCache
+from linkwright.core.system.retries import Retries, TransientError, is_transient, retry_after
 
 _API = "https://www.wikidata.org/w/api.php"
 _MOST_AT_ONCE = 50  # the API's limit, on ids in a request and on hits in a page

@@ -8,13 +8,13 @@ from pkgutil import resolve_name
 from typing import Any
 
 from linkwright.core.errors import InputError, LinkwrightError, warn
-from linkwright.core.files import PathLike
-from linkwright.core.store import MANIFEST
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.store import MANIFEST
 from linkwright.formats import read_entities
 from linkwright.linkers import BaseLinker
-from linkwright.linkers.choice import given, source_reading, target_of
-from linkwright.linkers.stored import load_linker
-from linkwright.linkers.tasks import choose_task
+from linkwright.pipeline.choice import given, source_reading, target_of
+from linkwright.pipeline.stored import load_linker
+from linkwright.pipeline.tasks import choose_task
 from linkwright.train.arguments import TrainingArguments
 from linkwright.train.base import CHECKPOINT
 from linkwright.train.fine_tuning import fine_tune, fine_tune_blink
@@ -22,9 +22,12 @@ from linkwright.train.trainers import CrossEncoderTrainer, Trainer
 
 # Linkers that learn by `fit` and `save`, on the base install, and the options that they take.
 _FITTED = {
-    "classifier": ("linkwright.linkers.classifier:FeatureClassifierLinker", set()),
+    "classifier": ("linkwright.linkers.tables.classifier:FeatureClassifierLinker", set()),
     "mention": ("linkwright.linkers.mentions:MentionLinker", {"encoder"}),
-    "sense-alignment": ("linkwright.linkers.sense_alignment:SenseAlignmentLinker", {"encoder"}),
+    "sense-alignment": (
+        "linkwright.linkers.sense_alignment.linker:SenseAlignmentLinker",
+        {"encoder"},
+    ),
 }
 # Models of `linkwright.neural`, and what trains them.
 _NEURAL: dict[str, Callable[..., None]] = {

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 from linkwright.fitting.settings import Settings, require_above_zero
 
 _LOSSES = ("bce", "infonce", "margin")

@@ -13,10 +13,10 @@ from linkwright.blocking.base import gather
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError
-from linkwright.core.files import PathLike
 from linkwright.core.source import EntitySource
-from linkwright.linkers.known import locate_known
+from linkwright.core.system.files import PathLike
 from linkwright.linkers.neural.blink import RERANKER, RETRIEVER, BlinkLinker
+from linkwright.pipeline.known import locate_known
 from linkwright.train.arguments import TrainingArguments
 from linkwright.train.base import CHECKPOINT
 from linkwright.train.examples import Pair, side_of

@@ -9,8 +9,8 @@ from linkwright.core.errors import InputError, LinkwrightError
 from linkwright.core.mentions import documents_of
 from linkwright.datasets.senses import RaganatoDataset
 from linkwright.linkers.senses.default import SenseLinker
-from linkwright.scoring.senses import passages
-from linkwright.scoring.senses.stored import SHIPPED
+from linkwright.linkers.senses.model import passages
+from linkwright.linkers.senses.model.stored import SHIPPED
 
 # Made up, so that no weight can have been fitted to them.
 SENSES = [

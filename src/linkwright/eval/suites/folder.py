@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from linkwright.core.errors import InputError, warn
-from linkwright.core.files import atomic_file
-from linkwright.core.store import MANIFEST, read_manifest, write_manifest
+from linkwright.core.system.files import atomic_file
+from linkwright.core.system.store import MANIFEST, read_manifest, write_manifest
 from linkwright.eval.suites.cases import Model, TestSuite
 from linkwright.eval.suites.codec import Codec, UnknownClassError
 

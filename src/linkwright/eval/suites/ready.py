@@ -51,7 +51,7 @@ class ReportEvaluator(SuiteEvaluator):
 
         An F1-optimal threshold is chosen on these inferences.
         """
-        configuration = self._settle(inferences, configuration)
+        configuration = self._threshold_for(inferences, configuration)
         gold = self._table(inferences, 1, self._gold, self._read_gold)
         predicted = self._table(inferences, 2, self._predicted, self._read_predicted)
         if configuration is not None:
@@ -96,7 +96,7 @@ class ReportEvaluator(SuiteEvaluator):
         configuration: Any = None,
     ) -> MetricsTestCase:
         """Give micro `precision`, `recall` and `f1`, and where items have labels, `per_label`."""
-        configuration = self._settle(inferences, configuration)
+        configuration = self._threshold_for(inferences, configuration)
         threshold = None if configuration is None else configuration.threshold
         report = self.report(inferences, configuration)
         return ready_metrics.match_case(report, threshold, labels=self._by_label)
@@ -118,7 +118,7 @@ class ReportEvaluator(SuiteEvaluator):
         scored = [(case.name, own.f1) for case, own in metrics if own.n or own.n_precision]
         return ready_metrics.spread("f1", scored)
 
-    def _settle(self, inferences: Inferences, configuration: Any) -> FixedThreshold | None:
+    def _threshold_for(self, inferences: Inferences, configuration: Any) -> FixedThreshold | None:
         if isinstance(configuration, F1OptimalThreshold):
             return self._best_threshold(inferences, "these samples")
         if configuration is None or isinstance(configuration, FixedThreshold):

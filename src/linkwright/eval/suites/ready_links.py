@@ -7,9 +7,9 @@ from typing import Any
 import polars as pl
 
 from linkwright.core.errors import LinkwrightError
-from linkwright.eval.evaluator import Evaluator
-from linkwright.eval.inputs import PAIR
-from linkwright.eval.ranks import DEFAULT_TOP_K
+from linkwright.eval.links.evaluator import Evaluator
+from linkwright.eval.links.inputs import PAIR
+from linkwright.eval.links.ranks import DEFAULT_TOP_K
 from linkwright.eval.report import EvaluationReport
 from linkwright.eval.suites import ready_metrics, shapes
 from linkwright.eval.suites.cases import Inferences, TestCase, TestSuite

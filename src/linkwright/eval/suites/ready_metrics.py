@@ -6,7 +6,7 @@ from statistics import fmean, pstdev
 
 import polars as pl
 
-from linkwright.eval.pairs import PAIR_METRICS
+from linkwright.eval.links.pairs import PAIR_METRICS
 from linkwright.eval.report import EvaluationReport
 from linkwright.eval.spans import label_scores
 from linkwright.eval.suites.metrics import MetricsTestCase, MetricsTestSample, MetricsTestSuite

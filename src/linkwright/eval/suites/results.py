@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from linkwright.core.errors import LinkwrightError
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 from linkwright.eval.plots import Plot
 from linkwright.eval.suites.cases import Inferences, Model, TestCase, TestSuite
 from linkwright.eval.suites.codec import Codec

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from linkwright.core.errors import LinkwrightError
-from linkwright.core.files import PathLike
-from linkwright.core.progress import track
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.progress import track
 from linkwright.eval.suites.cases import Model, TestSuite
 from linkwright.eval.suites.codec import Codec
 from linkwright.eval.suites.evaluation import AnyEvaluator, check_evaluator, evaluate

@@ -9,16 +9,16 @@ from linkwright.blocking import BlockingStrategy
 from linkwright.core.arrays import Floats
 from linkwright.core.candidates import Candidates
 from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.files import PathLike
 from linkwright.core.links import Links
+from linkwright.core.system.files import PathLike
 from linkwright.fitting.settings import History, Settings
 from linkwright.formats import read_entities
-from linkwright.formats.graphs import with_graphs
-from linkwright.linkers.base import BaseLinker, Job
+from linkwright.formats.graphs.in_memory import with_graphs
 from linkwright.linkers.embedding.problem import Problem
 from linkwright.linkers.embedding.space import Side, Space
-from linkwright.linkers.explainers.plain import by_model
 from linkwright.matching import Matcher
+from linkwright.pipeline.linker import BaseLinker, Job
+from linkwright.pipeline.plain_explainers import by_model
 
 if TYPE_CHECKING:
     from linkwright.linkers.embedding.network import Network

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from linkwright.core.errors import import_extra, require_positive
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 from linkwright.fitting.settings import Settings
 from linkwright.linkers.embedding.base import EmbeddingLinker
 from linkwright.linkers.embedding.options import Contrast

@@ -6,7 +6,7 @@ from functools import partial
 import torch
 
 from linkwright.core.arrays import Floats, Ints
-from linkwright.core.files import PathLike
+from linkwright.core.system.files import PathLike
 from linkwright.fitting.loop import Objective, shuffled_batches, train
 from linkwright.fitting.settings import History, Settings
 from linkwright.linkers.embedding.options import Contrast

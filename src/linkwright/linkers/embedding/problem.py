@@ -13,8 +13,8 @@ from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError, LinkwrightError, warn
 from linkwright.core.graph import Graph
-from linkwright.eval.exhaustive import rank_exhaustive
-from linkwright.linkers.known import locate_known
+from linkwright.eval.links.exhaustive import rank_exhaustive
+from linkwright.pipeline.known import locate_known
 
 
 @dataclass(frozen=True, eq=False)

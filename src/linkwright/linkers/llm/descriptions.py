@@ -11,7 +11,7 @@ import numpy as np
 from linkwright.core.arrays import Ints
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Context, description_text, label_texts
-from linkwright.core.text import local_name
+from linkwright.text.normalise import local_name
 
 _BOOKKEEPING = {"document", "alt_ids", "prior"}
 # These repeat the definition, or tell which sense is the commonest and so the base's likely choice.

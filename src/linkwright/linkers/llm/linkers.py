@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from linkwright.blocking import BlockingStrategy
 from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.linkers.base import BaseLinker
-from linkwright.linkers.graphs import GraphLinker
+from linkwright.linkers.graphs.linker import GraphLinker
 from linkwright.linkers.llm.reranker import LlmRerankerLinker
 from linkwright.llm import LlmClient
 from linkwright.matching import Matcher
+from linkwright.pipeline.linker import BaseLinker
 
 WINDOWS = (1, 10, 20)
 
@@ -80,7 +80,7 @@ def _proposer(task: str) -> BaseLinker:
 
         return FirstSenseLinker()
     if task == "wsa":
-        from linkwright.linkers.sense_alignment import SenseAlignmentLinker
+        from linkwright.linkers.sense_alignment.linker import SenseAlignmentLinker
 
         return SenseAlignmentLinker(encoder=None)
     return BaseLinker()

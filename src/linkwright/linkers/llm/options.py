@@ -3,10 +3,10 @@
 from typing import Any
 
 from linkwright.core.errors import LinkwrightError
-from linkwright.linkers.base import BaseLinker
 from linkwright.linkers.llm.linkers import WINDOWS, ChatEALinker
 from linkwright.linkers.llm.reranker import LlmRerankerLinker
 from linkwright.llm import LlmClient
+from linkwright.pipeline.linker import BaseLinker
 
 
 def ask_after(

@@ -13,16 +13,16 @@ from linkwright.blocking import BlockingStrategy
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError, require_positive, warn
 from linkwright.core.links import Links
-from linkwright.core.progress import track
 from linkwright.core.source import EntitySource
+from linkwright.core.system.progress import track
 from linkwright.formats import read_entities
-from linkwright.linkers.base import BaseLinker, read_sides
 from linkwright.linkers.llm.questions import Questioner, reply_tokens
 from linkwright.linkers.llm.selection import Case, choose_cases
 from linkwright.linkers.llm.verdicts import LlmCounts, RerankedLinks, Verdict
-from linkwright.linkers.results import with_alternatives
-from linkwright.linkers.tasks import TASKS
 from linkwright.llm import LlmClient, LlmFailure, create_client
+from linkwright.pipeline.linker import BaseLinker, read_sides
+from linkwright.pipeline.results import with_alternatives
+from linkwright.pipeline.tasks import TASKS
 
 _logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.core.links import Links
-from linkwright.linkers.tables import LikelyPairs
+from linkwright.pipeline.deciding import LikelyPairs
 
 # Known links can also deny a pair. These tasks' linkers mark it with no more probability than this.
 _DENIED = {"el": 0.0, "wsa": 1e-13}

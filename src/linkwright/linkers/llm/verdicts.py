@@ -88,7 +88,7 @@ class RerankedLinks(Links):
                 refused[case.pairs] = True
             else:
                 picked[answer.pair] = True
-        after, upheld = _settle(base, picked, refused)
+        after, upheld = _apply_verdicts(base, picked, refused)
         moved = set(rows[before != after].tolist())
         overruled = set(rows[picked & ~upheld].tolist())
 
@@ -180,7 +180,7 @@ class RerankedLinks(Links):
         return {c.name: c.scatter(places, values[c.name]) if notes else c for c in columns}
 
 
-def _settle(base: Links, picked: Mask, refused: Mask) -> tuple[Mask, Mask]:
+def _apply_verdicts(base: Links, picked: Mask, refused: Mask) -> tuple[Mask, Mask]:
     """Return the links, and the picks that stand. The others are withdrawn until all fits."""
     candidates, held = base.candidates, held_pairs(base)
     rows, columns = candidates.sources, candidates.targets

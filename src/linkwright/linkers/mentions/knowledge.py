@@ -7,10 +7,10 @@ import polars as pl
 from linkwright.core.entities import Entities
 from linkwright.core.source import EntitySource
 from linkwright.encoders import Encoder
+from linkwright.linkers.mentions.evidence.lexicon import Lexicon
+from linkwright.linkers.mentions.finding.documents import make_scanner
+from linkwright.linkers.mentions.finding.scanning import Scanner
 from linkwright.linkers.mentions.search import aliases_of
-from linkwright.recognition.finding import make_scanner
-from linkwright.recognition.scanning import Scanner
-from linkwright.scoring.mentions.lexicon import Lexicon
 from linkwright.sources.branches import parent_pairs
 from linkwright.sources.index import AliasIndex
 

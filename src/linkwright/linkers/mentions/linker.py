@@ -14,28 +14,28 @@ from linkwright.core.arrays import Ints
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.files import PathLike
 from linkwright.core.links import Links
-from linkwright.core.progress import track
 from linkwright.core.source import EntitySource
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.progress import track
 from linkwright.encoders import Encoder, TextEncoder, load_encoder
-from linkwright.linkers.base import BaseLinker, Job
-from linkwright.linkers.explainers.mentions import MentionExplainer, amounts
-from linkwright.linkers.known import add_pairs
 from linkwright.linkers.mentions import stored
+from linkwright.linkers.mentions.evidence.ranking import Evidence, whole_or_parts
+from linkwright.linkers.mentions.evidence.readings import read_mentions, with_parts
+from linkwright.linkers.mentions.explanation import MentionExplainer, amounts
+from linkwright.linkers.mentions.finding.documents import BY_ALIAS, find_mentions, scan_documents
 from linkwright.linkers.mentions.knowledge import Knowledge
+from linkwright.linkers.mentions.learnt_aliases import LearntAliases
 from linkwright.linkers.mentions.matcher import PartMatcher
+from linkwright.linkers.mentions.model import MentionModel
 from linkwright.linkers.mentions.search import Search
-from linkwright.linkers.mentions.taught import Taught
-from linkwright.linkers.mentions.teaching import read_gold, teach
-from linkwright.linkers.plans import Plan
-from linkwright.linkers.rejected import drop_rejected
-from linkwright.linkers.text_plan import TextPlan
+from linkwright.linkers.mentions.training import learn_from_gold, read_gold
 from linkwright.matching import Matcher
-from linkwright.recognition.finding import BY_ALIAS, find_mentions, scan_documents
-from linkwright.scoring.mentions.model import MentionModel
-from linkwright.scoring.mentions.ranking import Evidence, whole_or_parts
-from linkwright.scoring.mentions.readings import read_mentions, with_parts
+from linkwright.pipeline.known import add_pairs
+from linkwright.pipeline.linker import BaseLinker, Job
+from linkwright.pipeline.plans import Plan
+from linkwright.pipeline.rejected import drop_rejected
+from linkwright.pipeline.text_plan import TextPlan
 from linkwright.sources.index import AliasIndex
 
 _AUTO = "auto"
@@ -77,7 +77,7 @@ class MentionLinker(BaseLinker):
         if isinstance(encoder, str):
             encoder = TextEncoder() if self._follows_index else load_encoder(encoder)
         self.encoder = encoder
-        self._fitted: tuple[MentionModel, Taught] | None = None
+        self._fitted: tuple[MentionModel, LearntAliases] | None = None
         # A list, so that copies of this linker share the index of the latest target.
         self._latest: list[Knowledge] = []
 
@@ -175,11 +175,11 @@ class MentionLinker(BaseLinker):
         self._latest[:] = [knowledge := Knowledge(target, encoder)]
         return knowledge
 
-    def _learnt(self, knowledge: Knowledge) -> tuple[MentionModel, Taught]:
+    def _learnt(self, knowledge: Knowledge) -> tuple[MentionModel, LearntAliases]:
         encoder = knowledge.encoder
         return self._fitted or (
             MentionModel.default(with_encoder=encoder is not None),
-            Taught(encoder=encoder),
+            LearntAliases(encoder=encoder),
         )
 
     def _offered(
@@ -197,7 +197,7 @@ class MentionLinker(BaseLinker):
         readings: pl.DataFrame,
         knowledge: Knowledge,
         offered: Candidates | None,
-        taught: Taught,
+        taught: LearntAliases,
         *,
         quick: bool = False,
     ) -> Evidence:
@@ -218,7 +218,7 @@ class MentionLinker(BaseLinker):
         knowledge: Knowledge,
         offered: Candidates | None,
     ) -> None:
-        self._fitted = teach(
+        self._fitted = learn_from_gold(
             readings.with_columns(unit="mention"),
             source.texts,
             gold,

@@ -11,11 +11,11 @@ from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.encoders import Encoder
 from linkwright.kernels.sparse_rows import dense_pair_products
-from linkwright.linkers.mentions.taught import Taught
-from linkwright.scoring.mentions.context import cosines
-from linkwright.scoring.mentions.lexicon import Lexicon
-from linkwright.scoring.mentions.names import compare_names
-from linkwright.scoring.mentions.ranking import Evidence, describe_concepts
+from linkwright.linkers.mentions.evidence.context import cosines
+from linkwright.linkers.mentions.evidence.lexicon import Lexicon
+from linkwright.linkers.mentions.evidence.names import compare_names
+from linkwright.linkers.mentions.evidence.ranking import Evidence, describe_concepts
+from linkwright.linkers.mentions.learnt_aliases import LearntAliases
 from linkwright.sources.index import AliasIndex
 
 # Aliases fetched by spelling, and as many by meaning, for each candidate that is kept.
@@ -27,7 +27,7 @@ class Search:
     """Gathers evidence from an index, or for the candidates of a blocker."""
 
     lexicon: Lexicon
-    taught: Taught
+    taught: LearntAliases
     encoder: Encoder | None
 
     def in_index(

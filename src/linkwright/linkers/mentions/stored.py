@@ -6,17 +6,17 @@ from pathlib import Path
 import polars as pl
 
 from linkwright.core.errors import InputError
-from linkwright.core.files import PathLike
-from linkwright.core.store import read_manifest, write_manifest
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.store import read_manifest, write_manifest
 from linkwright.encoders import Encoder, TextEncoder, load_encoder
-from linkwright.linkers.mentions.taught import SCHEMA, Taught
-from linkwright.scoring.mentions.model import MentionModel
+from linkwright.linkers.mentions.learnt_aliases import SCHEMA, LearntAliases
+from linkwright.linkers.mentions.model import MentionModel
 
 _KIND, _FORMAT_VERSION = "mention model", 1
 _OWN = "custom"
 
 
-def save(folder: PathLike, model: MentionModel, taught: Taught) -> None:
+def save(folder: PathLike, model: MentionModel, taught: LearntAliases) -> None:
     """Write the manifest, which holds everything."""
     content = {
         "encoder": _name(taught.encoder),
@@ -27,7 +27,7 @@ def save(folder: PathLike, model: MentionModel, taught: Taught) -> None:
     write_manifest(folder, _KIND, _FORMAT_VERSION, content)
 
 
-def load(folder: PathLike, encoder: str | Encoder | None) -> tuple[MentionModel, Taught]:
+def load(folder: PathLike, encoder: str | Encoder | None) -> tuple[MentionModel, LearntAliases]:
     """Read what `save` wrote. An encoder that is given must be the one it was fitted with."""
     manifest = read_manifest(folder, _KIND, _FORMAT_VERSION)
     try:
@@ -44,7 +44,7 @@ def load(folder: PathLike, encoder: str | Encoder | None) -> tuple[MentionModel,
     opened = load_encoder(given) if isinstance(given, str) else given
     if _name(opened) != name:
         raise InputError(folder, f"it was fitted with the encoder {name}, and needs the same")
-    return model, Taught(table, opened)
+    return model, LearntAliases(table, opened)
 
 
 def _name(encoder: Encoder | None) -> str:

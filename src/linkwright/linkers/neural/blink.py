@@ -9,8 +9,8 @@ from typing import Any, Self
 
 from linkwright.blocking import BlockingStrategy
 from linkwright.core.errors import LinkwrightError
-from linkwright.core.files import PathLike
-from linkwright.core.store import read_manifest, write_manifest
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.store import read_manifest, write_manifest
 from linkwright.linkers.neural.candidates import SensesOrNames
 from linkwright.linkers.neural.linkers import BiEncoderLinker, CrossEncoderLinker
 from linkwright.neural.inference import BATCH_SIZE, Model

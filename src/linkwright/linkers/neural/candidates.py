@@ -1,11 +1,11 @@
 """The default candidates of a linker that serves any kind of data."""
 
 from linkwright.blocking import BlockingStrategy, LabelOverlap
-from linkwright.blocking.senses import SenseCandidates
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.source import EntitySource
-from linkwright.linkers.tasks import choose_task
+from linkwright.linkers.senses.candidates import SenseCandidates
+from linkwright.pipeline.tasks import choose_task
 
 
 class SensesOrNames(BlockingStrategy):

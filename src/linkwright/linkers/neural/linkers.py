@@ -6,18 +6,15 @@ from typing import Any, Self
 import numpy as np
 
 from linkwright import neural
-from linkwright.blocking.senses import SenseCandidates
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError, require_positive, warn
-from linkwright.core.files import PathLike
 from linkwright.core.source import EntitySource
-from linkwright.core.store import MANIFEST
-from linkwright.linkers.base import BaseLinker, Job
-from linkwright.linkers.explainers.plain import by_model
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.store import MANIFEST
 from linkwright.linkers.neural.candidates import SensesOrNames
 from linkwright.linkers.senses.base import WordLinker
-from linkwright.linkers.tasks import choose_task
+from linkwright.linkers.senses.candidates import SenseCandidates
 from linkwright.neural.exported import (
     ExportedDocumentModel,
     ExportedPairModel,
@@ -32,6 +29,9 @@ from linkwright.neural.inference import (
     REFINED,
     Model,
 )
+from linkwright.pipeline.linker import BaseLinker, Job
+from linkwright.pipeline.plain_explainers import by_model
+from linkwright.pipeline.tasks import choose_task
 
 _PAIRS_AT_ONCE = 16_384
 _RUNNERS = {BI_ENCODER: ExportedVectorModel, REFINED: ExportedDocumentModel}

@@ -4,13 +4,13 @@ from typing import Any
 
 from linkwright.blocking import BlockingStrategy
 from linkwright.blocking.dictionaries import as_dictionary, with_sense_numbers
-from linkwright.blocking.senses import SenseCandidates
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.source import EntitySource
-from linkwright.linkers.base import BaseLinker, Job, read_sides
+from linkwright.linkers.senses.candidates import SenseCandidates
 from linkwright.linkers.senses.languages import language_code
 from linkwright.linkers.senses.words import find_words
+from linkwright.pipeline.linker import BaseLinker, Job, read_sides
 
 
 class WordLinker(BaseLinker):

@@ -10,16 +10,16 @@ from linkwright.core.arrays import Floats
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError
-from linkwright.core.files import PathLike
 from linkwright.core.source import EntitySource
-from linkwright.linkers.base import Job, read_sides
-from linkwright.linkers.explainers.parts import ScoredPairs
-from linkwright.linkers.explainers.senses import SenseExplainer
-from linkwright.linkers.plans import Plan
+from linkwright.core.system.files import PathLike
 from linkwright.linkers.senses.base import WordLinker
-from linkwright.linkers.text_plan import TextPlan
-from linkwright.scoring.senses.profiles import Neighbours
-from linkwright.scoring.senses.stored import SHIPPED, load_model
+from linkwright.linkers.senses.explanation import SenseExplainer
+from linkwright.linkers.senses.model.profiles import Neighbours
+from linkwright.linkers.senses.model.stored import SHIPPED, load_model
+from linkwright.pipeline.explaining import ScoredPairs
+from linkwright.pipeline.linker import Job, read_sides
+from linkwright.pipeline.plans import Plan
+from linkwright.pipeline.text_plan import TextPlan
 from linkwright.sources.wordnet import WnEntitySource
 
 

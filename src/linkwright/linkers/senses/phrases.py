@@ -6,7 +6,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from linkwright.blocking.dictionaries import Dictionary
-from linkwright.blocking.senses import Reading
+from linkwright.linkers.senses.candidates import Reading
 from linkwright.linkers.senses.tokens import Token, first_word, plain, tokenise, word_key
 from linkwright.sources.wordnet import WnEntitySource
 

@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from linkwright.core.text import exact_key
+from linkwright.text.normalise import exact_key
 
 # Thai, Lao, Myanmar, Khmer, kana and Han put no space between words: each letter is a token.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 
 from linkwright.blocking.dictionaries import Dictionary, Lemmatiser, lemma_of, pos_of
-from linkwright.blocking.senses import Reading, write_reading
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity, context_text
 from linkwright.core.mentions import mentions_in
 from linkwright.core.sentences import sentence_bounds
+from linkwright.linkers.senses.candidates import Reading, write_reading
 from linkwright.linkers.senses.function_words import ALSO_NOUNS, DETERMINERS, PREFIXES
 from linkwright.linkers.senses.languages import (
     dictionary_language,

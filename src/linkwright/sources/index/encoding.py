@@ -9,7 +9,7 @@ import polars as pl
 
 from linkwright.core.arrays import Floats, unit_rows
 from linkwright.core.errors import InputError
-from linkwright.core.progress import track
+from linkwright.core.system.progress import track
 from linkwright.encoders.text import Encoder, TextEncoder
 
 _TEXTS_PER_STEP = 16_384

@@ -13,13 +13,13 @@ from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError, require_positive
 from linkwright.core.internal import internal
 from linkwright.core.source import EntitySource
-from linkwright.core.text import exact_key
 from linkwright.encoders.text import Encoder
 from linkwright.kernels.groups import best_per_group
 from linkwright.sources.identifiers import choose_concept
 from linkwright.sources.index import spelling
 from linkwright.sources.index.packing import hash_keys
 from linkwright.sources.index.segment import ALIAS_SCHEMA, Segment, entities_of
+from linkwright.text.normalise import exact_key
 
 _QUERIES_PER_STEP = 4096
 # A concept has several aliases, so a search for concepts asks for more.

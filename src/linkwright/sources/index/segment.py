@@ -10,7 +10,6 @@ import polars as pl
 
 from linkwright.core.arrays import Floats, Hits, Ints, Mask
 from linkwright.core.entities import SCHEMA, Entities
-from linkwright.core.text import exact_key
 from linkwright.kernels.dense_topk import exact_top_k
 from linkwright.kernels.neighbour_graph import HOW, NeighbourGraph
 from linkwright.kernels.recall import report_recall
@@ -25,6 +24,7 @@ from linkwright.sources.index.packing import (
     read_texts,
 )
 from linkwright.sources.index.spelling import pack_spellings
+from linkwright.text.normalise import exact_key
 
 ALIAS_SCHEMA = pl.Schema(
     {"id": pl.String, "text": pl.String, "preferred": pl.Boolean, "count": pl.Float64}

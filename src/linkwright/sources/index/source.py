@@ -12,8 +12,8 @@ from typing import Any
 
 from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError
-from linkwright.core.files import PathLike
 from linkwright.core.internal import internal
+from linkwright.core.system.files import PathLike
 from linkwright.encoders.text import Encoder, load_encoder
 from linkwright.formats.entities import EntitiesLike, read_entities
 from linkwright.sources.branches import with_parents

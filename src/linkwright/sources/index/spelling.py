@@ -10,12 +10,12 @@ from scipy.sparse import csr_array, csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
 from linkwright.core.arrays import Floats, Ints, Mask
-from linkwright.core.text import words
-from linkwright.core.threads import thread_count
+from linkwright.core.system.threads import thread_count
 from linkwright.kernels.recall import report_recall
 from linkwright.kernels.sparse_topk import HOW, largest_products, rarest_terms
 from linkwright.kernels.tfidf import Tfidf, count_terms
 from linkwright.sources.index.packing import Arrays
+from linkwright.text.normalise import words
 
 _NGRAM = 3
 # A query reads this many postings, or this share of the aliases if that is more, up to a limit.

@@ -20,8 +20,8 @@ from filelock import FileLock
 
 from linkwright.core.arrays import Floats
 from linkwright.core.errors import InputError
-from linkwright.core.files import PathLike, atomic_file
-from linkwright.core.store import MANIFEST, read_manifest, stored_kind, write_manifest
+from linkwright.core.system.files import PathLike, atomic_file
+from linkwright.core.system.store import MANIFEST, read_manifest, stored_kind, write_manifest
 from linkwright.sources.index.packing import Arrays
 from linkwright.sources.index.segment import Segment, pack_graph
 

@@ -7,12 +7,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from linkwright.core.cache import cache_folder
-from linkwright.core.downloads import retrieve
 from linkwright.core.errors import InputError
-from linkwright.formats.bundles import is_archive
-from linkwright.formats.streams import format_suffix, read_start
-from linkwright.formats.wordnet_database import DATA_FILES
+from linkwright.core.system.cache import cache_folder
+from linkwright.core.system.downloads import retrieve
+from linkwright.formats.io.bundles import is_archive
+from linkwright.formats.io.streams import format_suffix, read_start
+from linkwright.formats.lexical.wordnet_database import DATA_FILES
 
 NAME = "wordnet"
 ADDRESS = "https://wordnetcode.princeton.edu/3.0/WordNet-3.0.tar.gz"

@@ -12,14 +12,14 @@ from typing import Any
 
 import polars as pl
 
-from linkwright.core.cache import cache_folder
 from linkwright.core.errors import InputError, LinkwrightError, import_extra
-from linkwright.core.files import atomic_file
-from linkwright.core.store import read_manifest, write_manifest
-from linkwright.formats.bundles import is_archive
-from linkwright.formats.wn_lmf import read_lmf
-from linkwright.formats.wordnet_database import FILES, read_database
-from linkwright.formats.wordnet_tables import WordnetTables
+from linkwright.core.system.cache import cache_folder
+from linkwright.core.system.files import atomic_file
+from linkwright.core.system.store import read_manifest, write_manifest
+from linkwright.formats.io.bundles import is_archive
+from linkwright.formats.lexical.wn_lmf import read_lmf
+from linkwright.formats.lexical.wordnet_database import FILES, read_database
+from linkwright.formats.lexical.wordnet_tables import WordnetTables
 from linkwright.sources.wordnet import finding
 
 _KIND, _VERSION = "wordnet", 1

@@ -12,10 +12,10 @@ import polars as pl
 from linkwright.core.arrays import Ints
 from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.files import PathLike
 from linkwright.core.source import EntitySource
-from linkwright.formats.parts_of_speech import PARTS_OF_SPEECH, coarse_pos
-from linkwright.formats.wordnet_tables import key_spellings, lemma_key
+from linkwright.core.system.files import PathLike
+from linkwright.formats.lexical.parts_of_speech import PARTS_OF_SPEECH, coarse_pos
+from linkwright.formats.lexical.wordnet_tables import key_spellings, lemma_key
 from linkwright.sources.wordnet.finding import find_wordnet
 from linkwright.sources.wordnet.loading import load_tables
 from linkwright.sources.wordnet.morphy import Irregular, possible_bases

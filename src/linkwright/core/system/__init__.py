@@ -1,0 +1,1 @@
+"""The machine: files, caches, downloads, threads, memory and progress."""

@@ -1,0 +1,1 @@
+"""Scores for a graph's predicted facts, and for the paths behind them."""

@@ -1,0 +1,1 @@
+"""Running benchmarks, and printing their results."""

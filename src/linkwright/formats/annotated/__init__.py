@@ -1,0 +1,1 @@
+"""Files of text, with or without marked spans."""

@@ -1,0 +1,1 @@
+"""Facts, rules and paths of a graph that is to be completed."""

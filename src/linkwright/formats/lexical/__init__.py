@@ -1,0 +1,1 @@
+"""Wordnets, dictionaries and sense-tagged corpora."""

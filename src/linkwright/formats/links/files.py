@@ -1,0 +1,209 @@
+"""Reading and writing links."""
+
+import logging
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import polars as pl
+
+from linkwright.core.entity import AlignmentResult, Entity
+from linkwright.core.errors import InputError, LinkwrightError, warn
+from linkwright.core.links import Links
+from linkwright.core.system.files import PathLike
+from linkwright.formats.annotated.files import holds_mentions, read_annotations
+from linkwright.formats.annotated.mentions import links_of
+from linkwright.formats.annotated.text_writers import text_suffix, write_text
+from linkwright.formats.graphs.folders import decoded_links
+from linkwright.formats.graphs.iris import respelled, without_curies
+from linkwright.formats.io.formulas import without_formulas
+from linkwright.formats.io.streams import peek, read_bytes
+from linkwright.formats.lexical import sense_keys
+from linkwright.formats.links import link_columns, mappings
+from linkwright.formats.links.link_numbers import NUMBERS, numbers
+from linkwright.formats.links.relations import EXACT, RELATIONS
+from linkwright.formats.tables import span_tables
+from linkwright.formats.tables.columns import without_float_tails
+from linkwright.formats.tables.files import check_writable, parse_table, without_nan, write_table
+from linkwright.formats.tables.frames import from_frame, is_frame
+from linkwright.formats.tables.grid import find_table
+from linkwright.formats.tables.records import from_records, from_rows
+from linkwright.formats.tables.table import Table, distinct_names, first_true, trimmed
+
+logger = logging.getLogger(__name__)
+
+LinksLike: TypeAlias = PathLike | Links | pl.DataFrame | Iterable[Any]
+
+_IDS = ("source_id", "target_id")
+_DIGITS = 6
+_NO_JOIN = "this format has no place for the two sides' own columns"
+
+
+def read_links(
+    data: LinksLike,
+    *,
+    source_ids: Iterable[str] = (),
+    target_ids: Iterable[str] = (),
+    relations: Collection[str] = (EXACT,),
+    name: str = "links",
+) -> pl.DataFrame:
+    """Return links as `source_id`, `target_id`, any `rank`, `score`, `probability`, and the rest.
+
+    `target_id` is null on the row of an unmatched source. Other columns stay text.
+    SSSOM, Alignment RDF and triples are known by their content, and give a `relation` too.
+    Annotated text gives a row for each id of each mention, with its place.
+
+    Args:
+        data: A path, `Links`, a frame, `AlignmentResult` objects or `(source, target)` pairs.
+        source_ids: With `target_ids`, ids known to exist. They settle whether a file's first
+            row is a header or a link, and whether an id is spelled as a CURIE or as an IRI.
+        relations: Which rows of those three formats to keep: `exact`, `close`, `broader`,
+            `narrower`, `related`, `candidate`, `?`, `incompatible`, `negated` or `other`.
+        name: What messages call data that is not a file.
+
+    >>> read_links([("e1", "a"), ("e2", None)]).rows()
+    [('e1', 'a'), ('e2', None)]
+    """
+    if isinstance(data, Links):
+        return data.to_frame()
+    if unknown := set(relations) - set(RELATIONS):
+        raise LinkwrightError(f"no relation {min(unknown)!r}: choose from {', '.join(RELATIONS)}")
+    known = [pl.Series(list(ids), dtype=pl.String) for ids in (source_ids, target_ids)]
+    if isinstance(data, str | os.PathLike):
+        rows = load_links(data, known[0], known[1], relations)
+    else:
+        rows = _from_table(_in_memory(data, name), saved=False)
+    return without_curies(respelled(rows, *known))
+
+
+def load_links(
+    path: PathLike, source_ids: Iterable[str], target_ids: Iterable[str], relations: Collection[str]
+) -> pl.DataFrame:
+    """Read a file as `read_links` does, but leave the spelling of its ids open."""
+    name, data = os.fspath(path), read_bytes(path)
+    if Path(path).is_file() and holds_mentions(peek(data)):
+        return links_of(read_annotations(path))
+    if read := mappings.find_reader(data, name):
+        return mappings.with_relations(read(data, name), relations, name)
+    if mappings.mapping_suffix(path) in (".key", ".key.txt") or sense_keys.looks_like(peek(data)):
+        return sense_keys.read_sense_keys(path)
+    rows = _from_table(_parse(data, name, source_ids, target_ids), saved=True)
+    return decoded_links(rows, path)
+
+
+def write_links(
+    links: Links, path: PathLike | None = None, *, join: bool = False, keep_unmatched: bool = False
+) -> None:
+    """Write links with their labels, in the format of the extension or as TSV on standard output.
+
+    Besides tables, `.sssom.tsv` is SSSOM, `.rdf` and `.xml` are Alignment RDF, and `.nt` and
+    `.ttl` are `owl:sameAs` triples. In those, a ranking lists candidates and asserts no identity.
+    `.pubtator` and `.nif.ttl` hold the text with all its mentions.
+
+    Args:
+        join: Add both sides' own columns.
+        keep_unmatched: Add a row with no target for each source without a link.
+    """
+    if path is not None and (suffix := text_suffix(path)):
+        check_writable(path)
+        if join:
+            warn(f"{os.fspath(path)}: {_NO_JOIN}")
+        write_text(links, path, suffix)
+        return
+    frame = written_frame(links, join=join, keep_unmatched=keep_unmatched)
+    if path is None or (suffix := mappings.mapping_suffix(path)) is None:
+        write_table(without_formulas(frame, path), path)
+        return
+    check_writable(path)
+    if join:
+        warn(f"{os.fspath(path)}: {_NO_JOIN}")
+    mappings.write_mappings(frame, path, suffix, decided=links.matcher.decides)
+
+
+def written_frame(links: Links, *, join: bool, keep_unmatched: bool) -> pl.DataFrame:
+    """Return the table that is written for links."""
+    frame = links.to_frame(labels=True, join=join, keep_unmatched=keep_unmatched)
+    return frame.with_columns(_rounded("score"), _rounded("probability"))
+
+
+def _rounded(name: str) -> pl.Expr:
+    value = pl.col(name)
+    return (
+        pl.when(value.abs() < 0.1)
+        .then(value.round_sig_figs(_DIGITS))
+        .otherwise(value.round(_DIGITS))
+    )
+
+
+def _in_memory(data: Any, name: str) -> Table:
+    if is_frame(data):
+        return from_frame(data, name)
+    if isinstance(data, Iterable):
+        items = data.items() if isinstance(data, Mapping) else data
+        return from_records([_record(item, name, row) for row, item in enumerate(items, 1)], name)
+    raise InputError(name, f"expected a path, a frame or pairs, not {type(data).__name__}")
+
+
+def _parse(data: bytes, name: str, source_ids: Iterable[str], target_ids: Iterable[str]) -> Table:
+    has_header = partial(
+        link_columns.starts_with_header, sources=set(source_ids), targets=set(target_ids)
+    )
+    table = parse_table(data, name, has_header)
+    if not table.frame.width:
+        warn(f"{table.name}: the file is empty")
+    elif table.frame.schema == {"column_1": pl.String} and table.lines is not None:
+        rows = [
+            line.split() for line in table.frame.to_series().fill_null("")
+        ]  # spaces for separators
+        if len(rows[0]) <= 3:
+            return find_table(from_rows(rows, table.name, table.lines.to_list()), has_header)
+    return table
+
+
+def _record(item: Any, name: str, row: int) -> Mapping[str, Any]:
+    if isinstance(item, Mapping):
+        return item
+    if isinstance(item, AlignmentResult):
+        fields = (*_IDS, "score", "probability")
+        return {field: getattr(item, field) for field in fields}
+    values = item.tolist() if hasattr(item, "tolist") else item
+    if isinstance(values, str) or not isinstance(values, Sequence) or len(values) not in (2, 3):
+        raise InputError(name, f"row {row}: expected (source, target), not {item!r:.80}")
+    values = [value.id if isinstance(value, Entity) else value for value in values]
+    return dict(zip((*_IDS, "score"), values, strict=False))
+
+
+def _from_table(table: Table, *, saved: bool) -> pl.DataFrame:
+    if not table.frame.width:
+        return pl.DataFrame(schema=dict.fromkeys(_IDS, pl.String))
+    if span_tables.states_links(spans := span_tables.span_roles(table)):
+        return span_tables.read_gold(without_nan(table), spans)
+    roles = link_columns.find_roles(table)
+    if table.frame.width > len(roles) and roles["source_id"] != "source_id":
+        logger.info("%s: links go from %r to %r", table.name, *(roles[role] for role in _IDS))
+    others = [header for header in table.frame.columns if header not in roles.values()]
+    rejected = link_columns.find_rejected(pl.DataFrame([table.frame[header] for header in others]))
+    if rejected is not None and rejected.any():
+        count = rejected.sum()
+        logger.info("%s: left out %d pairs that %r marks false", table.name, count, rejected.name)
+        table = table.keep(~rejected)
+    frame = without_nan(table).frame
+    sources, targets = (trimmed(frame[roles[r]]) if saved else frame[roles[r]] for r in _IDS)
+    if sources.dtype == pl.List:
+        raise InputError(table.name, f"the source column {sources.name!r} holds lists")
+    if (row := first_true(sources.is_null())) is not None:
+        raise table.error(row, "the source id is blank")
+    if saved and "source_label" not in others:  # our own output already has the ids as they are
+        sources, targets = (without_float_tails(ids, table.name) for ids in (sources, targets))
+    columns = {"source_id": sources, "target_id": targets}
+    for role in NUMBERS:
+        if role in roles:
+            columns[role] = numbers(table, role, roles[role], targets.is_not_null())
+    names = distinct_names([*columns, *others])[len(columns) :]
+    result = pl.DataFrame(columns | {n: frame[h] for n, h in zip(names, others, strict=True)})
+    if targets.dtype == pl.List:
+        padded = pl.when(pl.col("target_id").list.len() > 0).then("target_id").otherwise([None])
+        result = result.with_columns(padded).explode("target_id")
+    return result

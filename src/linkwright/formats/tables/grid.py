@@ -1,0 +1,141 @@
+"""Finding the table in a grid of cells, as CSV files and spreadsheets hold it."""
+
+import ast
+import json
+import logging
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from linkwright.core.errors import InputError, warn
+from linkwright.formats.tables.header_words import is_header_word, shape
+from linkwright.formats.tables.table import Table, frame_of, trimmed
+
+logger = logging.getLogger(__name__)
+
+HeaderTest = Callable[[Table], bool]
+
+_TOP_ROWS = 50
+_TITLE_ROWS = 8
+_QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+_LIST = rf"^\[\s*(?:{_QUOTED}(?:\s*,\s*{_QUOTED})*)?\s*\]$"
+
+
+def starts_with_header(table: Table) -> bool:
+    """Take the first row for a header, unless it starts with a code like those below it."""
+    first, *below = table.frame.to_series().head(_TOP_ROWS)
+    row = table.frame.row(0)
+    numbered = row == tuple(map(str, range(len(row))))  # pandas' default header
+    if not first or not below or numbered or any(map(is_header_word, row)):
+        return True
+    pattern = shape(first)
+    if "0" not in pattern or any(shape(cell or "") != pattern for cell in below):
+        return True
+    warn(f"{table.name}: found no header, so {table.place(0)} is read as data")
+    return False
+
+
+def find_table(grid: Table, has_header: HeaderTest) -> Table:
+    """Drop blank rows, blank columns and a title, name the columns, and refuse ragged rows."""
+    filled = pl.DataFrame([trimmed(column).is_not_null() for column in grid.frame])
+    if not filled.width or not (used := filled.select(pl.any_horizontal("*")).to_series()).any():
+        raise InputError(grid.name, "the file is empty")
+    table = grid.keep(used)
+    if title := _title_rows(table):
+        logger.info("%s: skipped the title above %s", table.name, table.place(title))
+        table = table.after(title)
+    _refuse_ragged(table)
+    columns = [column for column in table.frame if column.null_count() < len(column)]
+    table = replace(table, frame=pl.DataFrame(columns), widths=None)
+    header: list[str | None] = [None] * len(columns)
+    if has_header(table):
+        header = [cell and cell.strip() for cell in table.frame.row(0)]
+        table = table.after(1)
+    for given, count in Counter(header).items():
+        if given and count > 1:
+            warn(f"{table.name}: the header {given!r} is repeated; later copies are numbered")
+    frame = frame_of([_lists(column) for column in table.frame], header)
+    return replace(table, frame=frame, headed=True)
+
+
+def _title_rows(table: Table) -> int:
+    rows = [
+        [cell if cell and cell.strip() else None for cell in row]
+        for row in table.frame.head(_TOP_ROWS).rows()
+    ]
+    lines = list(range(len(rows)) if table.lines is None else table.lines.head(_TOP_ROWS))
+    count = 0
+    while count + 1 < len(rows) and _is_title(rows[count:], lines[count:]):
+        count += 1
+    return count
+
+
+def _is_title(rows: list[list[str | None]], lines: list[int]) -> bool:
+    """Tell whether the first of these rows stands above the table instead of in it."""
+    row, cells = rows[0], [cell for cell in rows[0] if cell]
+    counts = [sum(cell is not None for cell in later) for later in rows]
+    headers = [sum(map(is_header_word, later)) for later in rows[:_TITLE_ROWS]]
+    fullest = max(counts[1:])
+    first_full = counts.index(fullest, 1)
+    set_apart = first_full < _TITLE_ROWS and lines[first_full] - lines[first_full - 1] > 1
+    if cells[0].startswith("# ") and not any(map(is_header_word, cells)):
+        return True
+    if len(cells) >= fullest:
+        return len(cells) == 1 and headers[1] > headers[0] and (set_apart or " " in cells[0])
+    if any(n > len(cells) and h > headers[0] for n, h in zip(counts, headers, strict=False)):
+        return True
+    # A header over a saved index, or a first row of data with a gap in it.
+    if headers[0] == len(cells) or (row[0] is None and len(cells) == fullest - 1 > 1):
+        return False
+    if row[0] and "0" in shape(row[0]) and shape(row[0]) == shape(rows[first_full][0] or ""):
+        return False
+    return len(cells) == 1 or set_apart
+
+
+def _refuse_ragged(table: Table) -> None:
+    if table.widths is None or table.widths.n_unique() == 1:
+        return
+    expected, below = table.widths[0], table.widths[1:]
+    if below.n_unique() == 1:
+        # A separator at the end of the header alone, or of every other line, loses nothing.
+        extra = table.frame[:, min(expected, below[0]) :]
+        if all(column.null_count() == len(column) for column in extra):
+            return
+    row = int((table.widths != expected).arg_true()[0])
+    found = table.widths[row]
+    hint = "; quote any value that holds the separator" if found > expected else ""
+    raise table.error(
+        row, f"expected {expected} fields as on {table.place(0)}, found {found}{hint}"
+    )
+
+
+def _lists(column: pl.Series) -> pl.Series:
+    """Read a column as lists if every cell is one, as JSON or as Python prints it."""
+    if column.null_count() == len(column) or not column.str.contains(_LIST).all():
+        return column
+    try:
+        return pl.Series([cell and _parse_list(cell) for cell in column], dtype=pl.List(pl.String))
+    except (ValueError, SyntaxError):
+        return column
+
+
+def _parse_list(cell: str) -> list[str]:
+    try:
+        return list(json.loads(cell))
+    except ValueError:
+        return list(ast.literal_eval(cell))
+
+
+def lists_as_text(frame: pl.DataFrame) -> pl.DataFrame:
+    """Spell lists and structs as JSON, for formats whose cells hold one value."""
+    spell = partial(json.dumps, ensure_ascii=False, default=str)
+    return frame.with_columns(
+        pl.Series(
+            column.name, [None if v is None else spell(v) for v in column.to_list()], pl.String
+        )
+        for column in frame
+        if column.dtype.is_nested()
+    )

@@ -1,0 +1,174 @@
+"""Growing an alignment of two graphs from names, values and known links, round by round."""
+
+from collections.abc import Collection
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from linkwright.core.arrays import Floats, Ints, unit_rows
+from linkwright.core.entities import Entities
+from linkwright.core.errors import LinkwrightError
+from linkwright.core.rejections import Rejections
+from linkwright.core.system.progress import track
+from linkwright.encoders import Encoder
+from linkwright.kernels.groups import distinct
+from linkwright.kernels.logistic import sigmoid
+from linkwright.kernels.sparse_rows import sparse
+from linkwright.linkers.graphs.sides import Side
+from linkwright.linkers.graphs.structure import Neighbourhoods
+from linkwright.linkers.graphs.texts import Texts, labels_of, value_matches, values_of
+from linkwright.matching.competition import Competition, Pairs
+
+# Log-odds. They were fitted on development links, and serve every pair of graphs.
+_INTERCEPT_AT_15000_NODES = -7.3
+_STRUCTURE_WEIGHTS = {
+    "same relation to a matched neighbour": 3.0,
+    "matched neighbours": 0.3,
+    "share of neighbours that match": 0.7,
+    "neighbours that do not match": -1.3,
+    "broken rules": -1.0,
+    "matches two edges away": 1.5,
+    "same kinds of relation": 0.9,
+    "same kinds of neighbour": 3.0,
+}
+_TEXT_WEIGHT = 10.0
+_VALUES_BESIDE_NAMES = 0.3
+_UNLIKE, _LEAST_UNLIKE_SHARE = 0.3, 0.05
+
+_WORTH_SPREADING = 0.02
+_MAX_ROUNDS = 40
+_CONVERGED_CHANGE = 0.03
+_PROJECTED_SIZE = 256
+
+
+class Alignment:
+    """Each round scores pairs by the last round's matches, and lets them compete.
+
+    Args:
+        known: Source and target positions of the links that are certain.
+        evidence: Any of `names`, `attributes` and `structure`.
+
+    Attributes:
+        rows: With `columns`, the pairs of nodes that were considered last.
+        log_odds: Of each pair being a link, in view of its rivals.
+        terms: What each piece of evidence added to each pair's own log-odds, beside `intercept`.
+        scored_by: The matches and the relations' affinity that those terms came from.
+    """
+
+    def __init__(
+        self,
+        source: Entities,
+        target: Entities,
+        known: tuple[Ints, Ints],
+        *,
+        evidence: Collection[str],
+        encoder: Encoder | None,
+        top_k: int,
+        rejected: Rejections | None = None,
+    ) -> None:
+        self._rejected = rejected
+        self.source, self.target, self._top_k = source, target, top_k
+        self.left, self.right = left, right = [
+            Side(side, structure="structure" in evidence, attributes="attributes" in evidence)
+            for side in (source, target)
+        ]
+        sizes = left.size, right.size
+        texts = {"values": Texts(values_of(left), values_of(right), sizes)}
+        if "names" in evidence:
+            texts["names"] = Texts(labels_of(source), labels_of(target), sizes, encoder)
+        self._texts = {name: found for name, found in texts.items() if found}
+        if not self._texts and not len(known[0]):
+            raise LinkwrightError(
+                "there is nothing to start from: aligning graphs needs names or attribute values "
+                "on both sides, or known links (--known)"
+            )
+        self._known = self._keys([known])
+        self._values = value_matches(left, right)
+        self._standing = [known, *(p for t in self._texts.values() for p in t.proposals(top_k))]
+        self._unlike_shares = dict.fromkeys(self._texts, _LEAST_UNLIKE_SHARE)
+        self.rows, self.columns = known
+        self.log_odds: Floats = np.full(len(self.rows), np.inf)
+        self.terms: dict[str, Floats] = {}
+        self.neighbourhoods = Neighbourhoods(left, right, self._matches())
+
+    def run(self, allowed: tuple[Ints, Ints] | None = None) -> None:
+        """Repeat until the matches settle, considering only the `allowed` pairs if given."""
+        for _ in track(range(_MAX_ROUNDS), "Aligning"):
+            before = self.neighbourhoods.matches
+            self._score(self._proposals() if allowed is None else self._keys([allowed]))
+            after = self._matches()
+            self.neighbourhoods = Neighbourhoods(self.left, self.right, after)
+            things = slice(self.left.things)
+            if abs(after - before).sum() <= _CONVERGED_CHANGE * after[things].sum():
+                break
+
+    def competed_again(self) -> Floats:
+        """Return the log-odds once `competition` has been told something new."""
+        return self.competition.compete(self._own_log_odds, 1)
+
+    def closest_names(self, row: int, column: int) -> tuple[str, str]:
+        """Return the two names behind a pair's `names` term."""
+        return self._texts["names"].closest(row, column)
+
+    def embeddings(self) -> tuple[Floats, Floats]:
+        """Return a vector for each entity, from its texts and its neighbours' matches."""
+        random, left, right = np.random.default_rng(0), [], []
+        spaces = [view for texts in self._texts.values() for view in texts.views()]
+        for ours, theirs, weight in [*spaces, *self.neighbourhoods.views()]:
+            if isinstance(ours, csr_array):
+                projection = random.standard_normal((ours.shape[1], _PROJECTED_SIZE), np.float32)
+                ours, theirs = ours @ projection, theirs @ projection
+            left.append(weight * unit_rows(np.asarray(ours)[: len(self.source)]))
+            right.append(weight * unit_rows(np.asarray(theirs)[: len(self.target)]))
+        return unit_rows(np.hstack(left)), unit_rows(np.hstack(right))
+
+    def _keys(self, pairs: list[tuple[Ints, Ints]]) -> Ints:
+        width = self.right.size
+        return distinct(np.concatenate([r.astype(np.int64) * width + c for r, c in pairs]))
+
+    def _proposals(self) -> Ints:
+        kept = sigmoid(self.log_odds) > _WORTH_SPREADING
+        nearby = self.neighbourhoods.proposals(self._top_k)
+        keys = self._keys([*self._standing, *nearby, (self.rows[kept], self.columns[kept])])
+        # Nodes that only connect, such as blank nodes, are matched among themselves.
+        rows, columns = np.divmod(keys, self.right.size)
+        return np.asarray(keys[(rows < len(self.source)) == (columns < len(self.target))])
+
+    def _score(self, keys: Ints) -> None:
+        self.rows, self.columns = rows, columns = np.divmod(keys, self.right.size)
+        features = self.neighbourhoods.features(rows, columns)
+        self.scored_by = self.neighbourhoods.matches, self.neighbourhoods.relations.affinity
+        self.terms = {name: w * features[name] for name, w in _STRUCTURE_WEIGHTS.items()}
+        measured = {}
+        say = np.ones(len(keys))
+        for name in sorted(self._texts):  # names first: where there are some, values say less
+            texts = self._texts[name]
+            measured[name] = present, alike = (
+                texts.present(rows, columns),
+                texts.similarities(rows, columns),
+            )
+            # Unlike texts count against a pair as far as matches seldom have them.
+            doubt = np.log(self._unlike_shares[name])
+            self.terms[name] = say * present * (_TEXT_WEIGHT * alike + doubt)
+            say = np.where(present, _VALUES_BESIDE_NAMES, say)
+
+        sizes = self.left.things, self.right.things
+        intercept = _INTERCEPT_AT_15000_NODES - np.log(np.sqrt(np.prod(sizes)) / 15_000) / 4
+        self.intercept = float(intercept)
+        pairs = Pairs(range(sizes[0]), range(sizes[1]), rows, columns)
+        self.competition = Competition(pairs, np.isin(keys, self._known), self._rejected)
+        self._own_log_odds = intercept + np.sum([*self.terms.values()], axis=0)
+        self.log_odds = self.competition.compete(self._own_log_odds, 3)
+        chances = sigmoid(self.log_odds)
+        for name, (present, alike) in measured.items():
+            share = chances[present & (alike < _UNLIKE)].sum() / (chances[present].sum() + 1)
+            self._unlike_shares[name] = max(share, _LEAST_UNLIKE_SHARE)
+
+    def _matches(self) -> csr_array:
+        chances = sigmoid(self.log_odds)
+        kept = chances > _WORTH_SPREADING
+        rows, columns, weights = (
+            np.append(things[kept], values)
+            for things, values in zip((self.rows, self.columns, chances), self._values, strict=True)
+        )
+        return sparse(weights, rows, columns, (self.left.size, self.right.size))

@@ -1,0 +1,1 @@
+"""Finding mentions in plain text: by a knowledge base's aliases, or by a recogniser."""

@@ -1,0 +1,198 @@
+"""Every alias in a text, nested and coordinated ones too, in time linear in its length."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from linkwright.linkers.mentions.finding.hierarchy import Hierarchy
+from linkwright.linkers.mentions.finding.lexicon import LONGEST_ALIAS, Alias, Lexicon
+from linkwright.linkers.mentions.finding.lists import list_items
+from linkwright.linkers.mentions.finding.paraphrases import LONGEST_PARAPHRASE, Paraphrases
+from linkwright.linkers.mentions.finding.words import Word, is_english, uninflected, words_of
+
+_BLOCK = 4096  # words held at once
+_MARGIN = LONGEST_ALIAS
+_HYPHENS = ("-", "‐", "‑")
+
+
+class Match(NamedTuple):
+    """A span of a text, and the alias that it stands for."""
+
+    start: int
+    end: int
+    alias: Alias
+
+
+class _Run(NamedTuple):
+    first: int
+    last: int
+    alias: Alias
+
+    @property
+    def places(self) -> range:
+        return range(self.first, self.last + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Scanner:
+    """Finds the mentions of one knowledge base."""
+
+    lexicon: Lexicon
+    paraphrases: Paraphrases
+    hierarchy: Hierarchy
+
+    def scan(self, text: str) -> list[Match]:
+        """Return the distinct spans that name a concept, in order."""
+        found = []
+        for words, own in _blocks(text):
+            spelled = list(self._spelled(words, text))
+            whole = spelled + self._reworded(words, text, spelled)
+            listed = self._listed(words, text, whole)
+            around = _longer_runs(whole)
+            whole = [
+                run
+                for run in whole
+                if run.first < run.last or self._counts_alone(run, words, text, around[run.first])
+            ]
+            found += [
+                _with_edges(Match(words[first].start, words[last].end, alias), text)
+                for first, last, alias in _without_repeats(whole + listed)
+                if first in own
+            ]
+        return sorted(found, key=lambda match: (match.start, -match.end))
+
+    def _spelled(self, words: list[Word], text: str) -> Iterator[_Run]:
+        """Yield the runs of words that spell an alias, the longer of two with one start first."""
+        known = [self.lexicon.knows(word) for word in words]
+        for first, opening in enumerate(words):
+            if opening.linking or _continues_name(words, first, text):
+                continue
+            count, runs = 0, []
+            for last in range(first, min(len(words), first + LONGEST_ALIAS)):
+                count += not words[last].linking
+                if (
+                    not known[last]
+                    or count > self.lexicon.longest
+                    or (last > first and words[last].gap == "\n")
+                ):
+                    break
+                if not words[last].linking and (
+                    alias := self.lexicon.look_up(words[first : last + 1], text)
+                ):
+                    runs.append(_Run(first, last, alias))
+            yield from reversed(runs)
+
+    def _reworded(self, words: list[Word], text: str, spelled: list[_Run]) -> list[_Run]:
+        """Return the paraphrases that end a noun phrase, and are no part of a longer mention."""
+        around, spans = _longer_runs(spelled), []
+        for last, closing in enumerate(words):
+            if closing.linking or not self.lexicon.knows(closing):
+                continue
+            if not self.lexicon.ends_phrase(words, last):
+                continue
+            inside = min((run.first for run in around[last]), default=last)
+            for first in range(last - 1, max(-1, last - 2 * LONGEST_PARAPHRASE), -1):
+                if words[first + 1].gap or not self.lexicon.knows(words[first]):
+                    break
+                if first < inside and not (
+                    words[first].linking or _follows_hyphen(words, first, text)
+                ):
+                    spans.append((first, last))
+        aliases = self.paraphrases.look_up([words[a : b + 1] for a, b in spans], text)
+        longest = {b: _Run(a, b, one) for (a, b), one in zip(spans, aliases, strict=True) if one}
+        return list(longest.values())
+
+    def _listed(self, words: list[Word], text: str, whole: list[_Run]) -> list[_Run]:
+        """Return the items of lists. A span runs from the first word used to the last."""
+        found, unspelled = [], []
+        for places in list_items(words, [run[:2] for run in whole], self.lexicon):
+            item = [words[place]._replace(gap="") for place in places]
+            if item[0].linking or item[-1].linking or not all(map(self.lexicon.knows, item)):
+                continue
+            if alias := self.lexicon.look_up(item, text):
+                found.append(_Run(places[0], places[-1], alias))
+            elif self.lexicon.ends_phrase(words, places[-1]):
+                unspelled.append((places[0], places[-1], item))
+        aliases = self.paraphrases.look_up([item for _, _, item in unspelled], text)
+        found += [_Run(a, b, one) for (a, b, _), one in zip(unspelled, aliases, strict=True) if one]
+        return found
+
+    def _counts_alone(self, run: _Run, words: list[Word], text: str, around: list[_Run]) -> bool:
+        """Tell whether one word is a mention, given the longer mentions `around` it."""
+        word, concept = words[run.first], run.alias.id
+        if around:
+            # An "acoustic neuroma" is a schwannoma, so it is no mention of a neuroma.
+            return not _is_derived(word, run.alias) and any(
+                self.hierarchy.may_be_kind_of(longer.alias.id, concept) for longer in around
+            )
+        is_participle = word.form.endswith("ing") and text[word.start].islower()
+        if (
+            is_participle
+            and is_english(word.form)
+            and not self.lexicon.ends_phrase(words, run.first)
+        ):
+            return False  # "collecting system"
+        return not self.hierarchy.describes(concept)
+
+
+def _blocks(text: str) -> Iterator[tuple[list[Word], range]]:
+    """Yield overlapping lists of words, and the places in each where its own mentions start."""
+    stream = words_of(text)
+    words, first = list(islice(stream, _BLOCK)), 0
+    while more := list(islice(stream, _BLOCK)):
+        yield words, range(first, len(words) - _MARGIN)
+        words, first = words[-2 * _MARGIN :] + more, _MARGIN
+    yield words, range(first, len(words))
+
+
+def _longer_runs(runs: Iterable[_Run]) -> dict[int, list[_Run]]:
+    """Return, for each place, the runs of several words that cover it."""
+    around = defaultdict(list)
+    for run in runs:
+        for place in run.places if run.first < run.last else ():
+            around[place].append(run)
+    return around
+
+
+def _follows_hyphen(words: Sequence[Word], place: int, text: str) -> bool:
+    return place > 0 and text[words[place - 1].end : words[place].start] in _HYPHENS
+
+
+def _continues_name(words: Sequence[Word], place: int, text: str) -> bool:
+    """Tell the "Tooth" of "Charcot-Marie-Tooth disease", at which no mention starts."""
+    return _follows_hyphen(words, place, text) and all(
+        text[word.start : word.end].istitle() for word in words[place - 1 : place + 1]
+    )
+
+
+def _is_derived(word: Word, alias: Alias) -> bool:
+    """Tell the "myotonic" of "myotonic dystrophy", which there is no mention of myotonia."""
+    return all(uninflected(word.form) != uninflected(own.form) for own in words_of(alias.text))
+
+
+def _with_edges(match: Match, text: str) -> Match:
+    """Take in the alias's own "The", "." or ")", where the text has it too."""
+    name = match.alias.text
+    inner = [word for word in words_of(name) if not word.linking]
+    before, after = name[: inner[0].start].lstrip(), name[inner[-1].end :].rstrip()
+    start, end = match.start - len(before), match.end + len(after)
+    opens = start >= 0 and text[start : match.start].lower() == before.lower()
+    closes = text[match.end : end] == after
+    return Match(
+        start if opens and not text[start - 1 : start].isalnum() else match.start,
+        end if closes and not text[end : end + 1].isalnum() else match.end,
+        match.alias,
+    )
+
+
+def _without_repeats(runs: Iterable[_Run]) -> Iterator[_Run]:
+    """Drop a run that has an earlier one's span, or overlaps an earlier one for its concept."""
+    spans: set[range] = set()
+    taken: dict[str, set[int]] = defaultdict(set)
+    for run in runs:
+        if run.places not in spans and taken[run.alias.id].isdisjoint(run.places):
+            spans.add(run.places)
+            taken[run.alias.id].update(run.places)
+            yield run

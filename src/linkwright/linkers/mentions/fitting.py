@@ -1,0 +1,53 @@
+"""Fitting the weights to annotated mentions."""
+
+import numpy as np
+import polars as pl
+from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
+
+from linkwright.core.arrays import Floats
+from linkwright.kernels.logistic import fit_logistic
+from linkwright.linkers.mentions.model import MentionModel, standing
+
+# How firmly weights are held to their defaults, so that a few examples change little.
+_PENALTY = 0.5
+_CONFIDENCE_PENALTY = 2.0
+
+
+def fit_weights(pairs: pl.DataFrame, prior: MentionModel) -> MentionModel:
+    """Make each unit's `right` candidates likely among its others. A unit counts `times`."""
+    pairs = pairs.filter(pl.col("right").any().over("unit"))
+    if not pairs.height:
+        return prior
+    names, centre = list(prior.weights), np.array(list(prior.weights.values()))
+    features = pairs.select(names).to_numpy()
+    first = pairs["unit"].is_first_distinct().to_numpy()
+    starts, units = np.flatnonzero(first), np.cumsum(first) - 1
+    right, times = pairs["right"].to_numpy(), pairs["times"].to_numpy()
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        scores = features @ weights
+        odds = np.exp(np.maximum(scores - np.maximum.reduceat(scores, starts)[units], -200))
+        total, good = np.add.reduceat(odds, starts), np.add.reduceat(odds * right, starts)
+        pull = times * odds * (1 / total[units] - right / good[units])
+        away = weights - centre
+        misfit = times[starts] @ np.log(total / good) + _PENALTY * away @ away / 2
+        return float(misfit), pull @ features + _PENALTY * away
+
+    with threadpool_limits(1, "blas"):
+        fitted = minimize(loss, centre, jac=True, method="L-BFGS-B").x
+    return MentionModel(dict(zip(names, fitted.tolist(), strict=True)), prior.confidence)
+
+
+def fit_confidence(pairs: pl.DataFrame, model: MentionModel) -> MentionModel:
+    """Learn when a unit's best candidate is `right`."""
+    best = standing(pairs)
+    prior = {**model.confidence, **dict.fromkeys(model.weights, 0.0)}
+    fitted = fit_logistic(
+        best.select(list(prior)[1:]).to_numpy(),
+        best["right"].to_numpy(),
+        counts=best["times"].to_numpy(),
+        prior=list(prior.values()),
+        penalty=_CONFIDENCE_PENALTY,
+    )
+    return MentionModel(model.weights, dict(zip(prior, fitted.tolist(), strict=True)))

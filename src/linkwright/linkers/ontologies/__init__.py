@@ -1,0 +1,1 @@
+"""Aligning the classes, properties and individuals of two ontologies."""

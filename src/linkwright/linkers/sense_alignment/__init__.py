@@ -1,0 +1,1 @@
+"""Aligning the senses that two dictionaries give a headword."""

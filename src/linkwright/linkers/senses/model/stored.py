@@ -1,0 +1,90 @@
+"""The trained part on disk: a manifest, and an archive of arrays for each head."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from linkwright.core.errors import InputError, LinkwrightError
+from linkwright.core.system.files import PathLike, atomic_file
+from linkwright.core.system.store import read_manifest, write_manifest
+from linkwright.encoders import TextEncoder
+from linkwright.linkers.senses.model.heads import Head
+from linkwright.linkers.senses.model.reading import Reader
+from linkwright.linkers.senses.model.scorer import SenseModel
+
+SHIPPED = Path(__file__).with_name("weights")
+
+_KIND, _VERSION = "sense model", 1
+_FILES = {"": "small.npz", "large ": "large.npz"}
+_SCALE = "_scale"
+# The many mean vectors need few levels, and few levels compress well.
+_LEVELS, _USE_LEVELS = 127, 7
+
+
+def save_models(folder: PathLike, presets: Mapping[str, SenseModel]) -> None:
+    """Store models by the name of their preset. Heads with one prefix are taken to be the same."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    heads = {prefix: head for model in presets.values() for prefix, head in model.heads.items()}
+    for prefix, head in heads.items():
+        with atomic_file(Path(folder, _FILES[prefix])) as scratch, scratch.open("wb") as file:
+            np.savez_compressed(file, **_packed(head))
+    described = {
+        name: {
+            "small": _described(model.small),
+            "large": _described(model.large) if model.large else None,
+            "heads": list(model.heads),
+            "alone": model.alone,
+            "together": model.together,
+        }
+        for name, model in presets.items()
+    }
+    write_manifest(folder, _KIND, _VERSION, {"presets": described})
+
+
+def load_model(
+    preset: str, folder: PathLike = SHIPPED, encoder: PathLike | None = None
+) -> SenseModel:
+    """Read one preset. `encoder` is a copy of its largest encoder, to be used in its place."""
+    presets = read_manifest(folder, _KIND, _VERSION)["presets"]
+    if preset not in presets:
+        raise LinkwrightError(f"preset must be one of {', '.join(presets)}, not {preset!r}")
+    stored = presets[preset]
+    small = _reader(stored["small"], None if stored["large"] else encoder, quantized=True)
+    large = _reader(stored["large"], encoder, quantized=False) if stored["large"] else None
+    heads = {prefix: _unpacked(Path(folder, _FILES[prefix])) for prefix in stored["heads"]}
+    return SenseModel(small, large, heads, stored["alone"], stored["together"])
+
+
+def _described(reader: Reader) -> dict[str, Any]:
+    return {"encoder": reader.encoder.name, "layers": reader.layers}
+
+
+def _reader(described: Mapping[str, Any], copy: PathLike | None, *, quantized: bool) -> Reader:
+    encoder = TextEncoder(copy or described["encoder"], quantized=quantized)
+    return Reader(encoder, described["layers"])
+
+
+def _packed(head: Head) -> dict[str, Any]:
+    """Round each matrix to small whole numbers, with a scale for each row."""
+    arrays = dict(head.arrays)
+    for name, values in head.arrays.items():
+        if values.ndim == 2:
+            levels = _USE_LEVELS if name == "use_vectors" else _LEVELS
+            scales = np.maximum(np.abs(values).max(axis=1, keepdims=True), 1e-9) / levels
+            arrays[name] = np.rint(values / scales).astype(np.int8)
+            arrays[name + _SCALE] = scales.astype(np.float32)
+    return arrays
+
+
+def _unpacked(path: Path) -> Head:
+    try:
+        with np.load(path, allow_pickle=False) as archive:
+            arrays = dict(archive)
+    except (OSError, ValueError, EOFError, BadZipFile) as error:
+        raise InputError(path, f"cannot read these weights: {error}") from error
+    for name in [name for name in arrays if name + _SCALE in arrays]:
+        arrays[name] = arrays[name] * arrays.pop(name + _SCALE)
+    return Head(arrays)

@@ -1,0 +1,1 @@
+"""Linking the rows of tables."""

@@ -1,0 +1,69 @@
+"""A table model that is learned once from known links, and kept."""
+
+from typing import Any, Self
+
+from linkwright.blocking import BlockingStrategy
+from linkwright.core.errors import InputError, LinkwrightError
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.store import read_manifest, write_manifest
+from linkwright.linkers.tables.comparison import Comparison, compare
+from linkwright.linkers.tables.fitting import fit_to_known
+from linkwright.linkers.tables.layout import Layout
+from linkwright.linkers.tables.linker import TableLinker
+from linkwright.linkers.tables.model import RecordModel
+from linkwright.matching.competition import Competition
+
+_KIND, _FORMAT_VERSION = "table model", 1
+
+
+class FeatureClassifierLinker(TableLinker):
+    """Learns the table model's weights from known links alone, and reuses them on other tables.
+
+    Later tables need the columns that it was fitted with. The other candidates of a source with
+    a known link are the non-matches, so give all the links of each source that you give.
+    """
+
+    _fitted: RecordModel | None = None
+
+    def fit(
+        self,
+        source: Any,
+        target: Any,
+        known: Any,
+        validation: Any = None,
+        *,
+        blocking: BlockingStrategy | None = None,
+    ) -> Self:
+        """Learn from known links. The fit is convex, so it has no use for `validation`."""
+        candidates, job = self.prepare(source, target, blocking=blocking, known=known)
+        labels = candidates.contains(job.known_sources, job.known_targets)
+        if not labels.any():
+            raise LinkwrightError("there are no known links to learn from")
+        self._fitted = fit_to_known(compare(candidates, labels), labels)
+        return self
+
+    def save(self, folder: PathLike) -> None:
+        """Store the fitted model in a folder."""
+        if self._fitted is None:
+            raise LinkwrightError("there is nothing to save: call fit() first")
+        write_manifest(folder, _KIND, _FORMAT_VERSION, self._fitted.to_json())
+
+    @classmethod
+    def load(cls, folder: PathLike, **options: Any) -> Self:
+        """Open what `save` stored. `options` are the constructor's."""
+        manifest, linker = read_manifest(folder, _KIND, _FORMAT_VERSION), cls(**options)
+        try:
+            linker._fitted = RecordModel.from_json(manifest)
+        except (KeyError, TypeError, ValueError) as error:
+            raise InputError(folder, f"the stored model is damaged ({error!r})") from error
+        return linker
+
+    def _layout(self) -> Layout | None:
+        return self._fitted.layout if self._fitted else None
+
+    def _model(self, comparison: Comparison, competition: Competition) -> RecordModel:
+        if self._fitted is None and not competition.known.any():
+            raise LinkwrightError(
+                "the classifier must learn first: call fit(), or give known links"
+            )
+        return self._fitted or fit_to_known(comparison, competition.known, competition.rejected)

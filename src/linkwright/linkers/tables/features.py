@@ -1,0 +1,96 @@
+"""What can be said of a pair of rows before any column is paired."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from linkwright.core.arrays import Floats, Ints
+from linkwright.kernels.groups import best_per_group, expand_ranges
+from linkwright.kernels.record_vectors import RecordVectors
+from linkwright.kernels.text_lists import TextList
+from linkwright.linkers.tables.codes import look_for_codes
+from linkwright.linkers.tables.layout import Layout
+
+_MAX_LABEL_PAIRS = 1_000
+_NUMBER = r"\d+|\b(ii|iii|iv)\b"
+_MAY_HOLD_NUMBER = r"\d|(^|[^a-z])i[^a-hj-uw-z]"
+
+
+def text_features(views: RecordVectors, rows: Ints, columns: Ints) -> dict[str, Floats]:
+    """Compare each pair's closest labels, and its whole rows."""
+    ours, theirs, ngrams = closest_labels(views, rows, columns)
+    named = ours >= 0
+    ours, theirs = ours[named], theirs[named]
+    left, right = views.left.labels, views.right.labels
+    words, spelling, numbers = np.zeros((3, len(rows)))
+    words[named] = views.label_words.cosines(ours, theirs)
+    spelling[named] = left.shared_spelling(right, ours, theirs)
+    numbers[named] = _numbers_clash(left, right, ours, theirs)
+
+    # Other labels dilute a row's text, which must not count against the label that matched.
+    several = (views.left.label_counts[rows] > 1) | (views.right.label_counts[columns] > 1)
+    return {
+        "name trigrams": ngrams,
+        "name words": words,
+        "name spelling": spelling / 100,
+        "numbers clash": numbers,
+        "row trigrams": np.maximum(views.row_ngrams.cosines(rows, columns), several * ngrams),
+        "row words": np.maximum(views.row_words.cosines(rows, columns), several * words),
+    }
+
+
+def code_features(
+    views: RecordVectors, layout: Layout, rows: Ints, columns: Ints
+) -> dict[str, Floats]:
+    """Compare each pair's codes. No feature depends on which side is the source."""
+    left, right = views.left, views.right
+
+    def counter(side: str) -> Callable[[pl.Series], Ints]:
+        return partial(views.corpus.counts, f"{side} codes")
+
+    ours = look_for_codes(left, right, rows, columns, layout.source_codes, counter("source"))
+    theirs = look_for_codes(right, left, columns, rows, layout.target_codes, counter("target"))
+    return {
+        "a code is shared": np.maximum(ours.found, theirs.found),
+        "both codes are shared": np.minimum(ours.found, theirs.found),
+        "a code is nearly shared": np.maximum(ours.near, theirs.near),
+        "a code is missing": np.maximum(ours.missing, theirs.missing),
+        "codes differ": np.minimum(ours.missing, theirs.missing),
+        "codes are unrelated": np.minimum(ours.foreign, theirs.foreign),
+        "common codes differ": np.minimum(ours.minor_missing, theirs.minor_missing),
+    }
+
+
+def closest_labels(views: RecordVectors, rows: Ints, columns: Ints) -> tuple[Ints, Ints, Floats]:
+    """Return the positions of each pair's most alike labels, or -1, and their cosine."""
+    widths = views.right.label_counts[columns]
+    counts = np.minimum(views.left.label_counts[rows] * widths, _MAX_LABEL_PAIRS)
+    pairs, places = expand_ranges(np.zeros(len(rows), np.int64), counts)
+    left = np.searchsorted(views.left.owners, rows)[pairs] + places // widths[pairs]
+    right = np.searchsorted(views.right.owners, columns)[pairs] + places % widths[pairs]
+    cosines = views.label_ngrams.cosines(left, right)
+    several = counts.max(initial=0) > 1
+    best = best_per_group(pairs, cosines, places, 1) if several else np.arange(len(pairs))
+    (ours, theirs), closest = np.full((2, len(rows)), -1), np.zeros(len(rows))
+    ours[pairs[best]], theirs[pairs[best]] = left[best], right[best]
+    closest[pairs[best]] = cosines[best]
+    return ours, theirs, closest
+
+
+def _numbers_clash(left: TextList, right: TextList, rows: Ints, columns: Ints) -> Floats:
+    """Mark names that each hold a number which the other lacks, as `part 1` and `part 2` do."""
+    clash = left.series.str.contains(_MAY_HOLD_NUMBER).to_numpy()[rows]
+    if clash.any():
+        ours, theirs = _numbers(left, rows[clash]), _numbers(right, columns[clash])
+        both = (ours.list.len() > 0) & (theirs.list.len() > 0)
+        clash[clash], ours, theirs = both.to_numpy(), ours.filter(both), theirs.filter(both)
+        only_ours, only_theirs = ours.list.set_difference(theirs), theirs.list.set_difference(ours)
+        clash[clash] = ((only_ours.list.len() > 0) & (only_theirs.list.len() > 0)).to_numpy()
+    return clash.astype(float)
+
+
+def _numbers(labels: TextList, rows: Ints) -> pl.Series:
+    used, places = np.unique(rows, return_inverse=True)
+    return labels.take(used).code_words().series.str.extract_all(_NUMBER).gather(places)

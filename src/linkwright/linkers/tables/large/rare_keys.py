@@ -1,0 +1,307 @@
+"""An index of rows by keys that few of them share.
+
+Keys ignore which column a word is in, and each shared key is a vote, as in meta-blocking
+(Papadakis and others 2014, "Meta-blocking: taking entity resolution to the next level").
+Importing this loads Numba, so only large jobs do.
+"""
+
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+
+from linkwright.core.arrays import Floats, Ints
+from linkwright.kernels.thread_pool import ThreadPool, steps
+from linkwright.linkers.tables.large.edit_distances import SPACE
+from linkwright.linkers.tables.large.hashed_terms import (
+    MAX_TERMS,
+    MIX,
+    count_texts,
+    hash_words,
+    mixed,
+)
+from linkwright.linkers.tables.large.packed_texts import Texts
+
+# A word in at most `_RARE` rows is a key by itself. A key in more than `_MAX_BLOCK` is passed over.
+_RARE, _MAX_BLOCK = 50, 100
+_RARE_WORDS, _COMMON_WORDS, _NAME_WORDS = 48, 5, 3
+_SHORT_END, _LONG_END = 3, 5
+_MAX_KEYS = 128
+_BALLOT = 2**15  # over twice the rows that one row's keys can reach
+_FEW_ENTRIES = 24
+_ROWS_PER_STEP = 50_000
+# Halves of words are weaker evidence than words, and each word has several.
+_FRAGMENT_VOTE = 0.4
+# A rare code in a name, such as a model number, must outvote a description that many rows share.
+_CODE_VOTE, _CODE_CHARS = 8.0, 5
+_ZERO, _NINE = b"09"
+
+
+@dataclass(frozen=True, eq=False)
+class KeyIndex:
+    """The keys of a table.
+
+    Args:
+        word_counts: How many rows hold each hashed word.
+        entries: Sorted; each is a key's hash, with its low bits replaced by a row.
+        directory: Where the entries with each value of the highest bits start.
+    """
+
+    size: int
+    word_counts: Ints
+    entries: Ints
+    directory: Ints
+
+    @classmethod
+    def of(cls, rows: Texts, names: Texts, pool: ThreadPool) -> "KeyIndex":
+        """Index each row by its words, and by fragments of its name."""
+        size = len(rows)
+        counts = count_texts(rows, size.bit_length() + 3, trigrams=False)
+
+        def entries_of(step: slice) -> Ints:
+            ends = slice(step.start, step.stop + 1)
+            texts = rows.points, rows.offsets[ends], names.points, names.offsets[ends]
+            return _entries(*texts, counts, size, size.bit_length(), step.start)
+
+        entries = np.concatenate(pool.map(entries_of, steps(size, _ROWS_PER_STEP)))
+        entries.sort()
+        bits = max(len(entries).bit_length() - 3, 1)
+        return cls(
+            size, counts, entries, _directory(entries, 63 - bits, np.zeros(2**bits + 1, np.int64))
+        )
+
+    def search(self, rows: Texts, names: Texts, k: int) -> tuple[Ints, Floats]:
+        """Return each row's `k` indexed rows with the most votes, best first, and those votes.
+
+        Places that are left over have no votes.
+        """
+        texts = rows.points, rows.offsets, names.points, names.offsets
+        shift = 64 - (len(self.directory) - 1).bit_length()
+        index = self.entries, self.directory, shift
+        return _search(*texts, self.word_counts, self.size, self.size.bit_length(), *index, k)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _word_keys(words: Ints, count: int, counts: Ints, size: int, scratch: Ints, keys: Ints) -> int:
+    """Write the whole row's key, its rare words, and conjunctions of its rarest other words."""
+    used, kept, whole = 1, 0, 0
+    common, frequencies, found = scratch[0], scratch[1], scratch[2]
+    # Loops of their own let the processor wait for all of their reads at once.
+    for i in range(count):
+        found[i] = counts[words[i] & (len(counts) - 1)]
+    for i in range(count):
+        word, frequency = words[i], found[i]
+        whole += word
+        if frequency > _RARE:
+            kept = _keep_rarest(common, frequencies, kept, word, frequency)
+        elif frequency and used <= _RARE_WORDS:
+            used = _add(keys, used, word)
+    keys[0] = mixed(whole)
+    for i in range(kept):
+        for j in range(i + 1, kept):
+            if frequencies[i] * frequencies[j] <= size * _RARE:
+                keys[used] = mixed(common[i] + common[j])
+                used += 1
+            else:  # chance alone would fill this pair's block
+                for k in range(j + 1, kept):
+                    keys[used] = mixed(common[i] + common[j] + common[k])
+                    used += 1
+    return used
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _keep_rarest(words: Ints, frequencies: Ints, kept: int, word: int, frequency: int) -> int:
+    place = 0
+    while place < kept and (frequencies[place], words[place]) < (frequency, word):
+        place += 1
+    if place < kept and words[place] == word:
+        return kept
+    for later in range(kept, place, -1):
+        words[later], frequencies[later] = words[later - 1], frequencies[later - 1]
+    words[place], frequencies[place] = word, frequency
+    return min(kept + 1, _COMMON_WORDS)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _name_keys(points: Ints, start: int, end: int, ends: Ints, keys: Ints, used: int) -> int:
+    """Add keys from the heads and tails of a name's words. A typo spoils one end only."""
+    words, first = 0, start
+    for place in range(start, end + 1):
+        if place < end and points[place] != SPACE:
+            continue
+        if place - first > _LONG_END and used < _MAX_KEYS - 4 * _NAME_WORDS**2:
+            used = _add(keys, used, _fragment(points, first, first + _LONG_END, 1))
+            used = _add(keys, used, _fragment(points, place - _LONG_END, place, 2))
+        if place - first >= _SHORT_END and words < _NAME_WORDS:
+            ends[0, words] = _fragment(points, first, first + _SHORT_END, 3)
+            ends[1, words] = _fragment(points, place - _SHORT_END, place, 4)
+            words += 1
+        first = place + 1
+    for i in range(words):
+        for j in range(i + 1, words):
+            for choice in range(4):
+                used = _add(keys, used, mixed(ends[choice // 2, i] + ends[choice % 2, j]))
+    return used
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _fragment(points: Ints, start: int, end: int, kind: int) -> np.int64:
+    value = np.uint64(kind) * MIX
+    for place in range(start, end):
+        value = (value + np.uint64(points[place])) * MIX
+    return mixed(value)
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _add(keys: Ints, used: int, key: int | np.int64) -> int:
+    for i in range(1, used):
+        if keys[i] == key:
+            return used
+    keys[used] = key
+    return used + 1
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _entries(
+    rows: Ints, row_offsets: Ints, names: Ints, name_offsets: Ints,
+    counts: Ints, size: int, row_bits: int, first_row: int,
+) -> Ints:  # fmt: skip
+    words, keys = np.empty(MAX_TERMS, np.int64), np.empty(_MAX_KEYS, np.int64)
+    scratch = np.empty((3, MAX_TERMS), np.int64)
+    entries, total = np.empty((len(row_offsets) - 1) * _MAX_KEYS, np.int64), 0
+    for row in range(len(row_offsets) - 1):
+        count = hash_words(rows, row_offsets[row], row_offsets[row + 1], words)
+        if count:
+            used = _word_keys(words, count, counts, size, scratch, keys)
+            used = _name_keys(names, name_offsets[row], name_offsets[row + 1], scratch, keys, used)
+            for i in range(used):
+                entries[total + i] = keys[i] >> row_bits << row_bits | (first_row + row)
+            total += used
+    return entries[:total].copy()
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _directory(entries: Ints, shift: int, starts: Ints) -> Ints:
+    for entry in entries:
+        starts[(entry >> shift) + 1] += 1
+    for i in range(1, len(starts)):
+        starts[i] += starts[i - 1]
+    return starts
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _search(
+    rows: Ints, row_offsets: Ints, names: Ints, name_offsets: Ints,
+    counts: Ints, size: int, row_bits: int, entries: Ints, directory: Ints, shift: int, k: int,
+) -> tuple[Ints, Floats]:  # fmt: skip
+    words, keys = np.empty(MAX_TERMS, np.int64), np.empty(_MAX_KEYS, np.int64)
+    scratch, blocks = np.empty((3, MAX_TERMS), np.int64), np.empty((3, _MAX_KEYS), np.int64)
+    shares, voted = np.empty(_MAX_KEYS), np.empty(_MAX_KEYS * _MAX_BLOCK + 1, np.int64)
+    # A hash table of the rows that got votes, since an array over all rows would miss the cache.
+    others, votes = np.full(_BALLOT, -1, np.int32), np.zeros(_BALLOT, np.float32)
+    best = np.zeros((len(row_offsets) - 1, k), np.int64)
+    best_votes = np.zeros((len(row_offsets) - 1, k), np.float32)
+    for row in range(len(row_offsets) - 1):
+        count = hash_words(rows, row_offsets[row], row_offsets[row + 1], words)
+        if not count:
+            continue
+        strong = _word_keys(words, count, counts, size, scratch, keys)
+        used = _name_keys(names, name_offsets[row], name_offsets[row + 1], scratch, keys, strong)
+        shares[:strong], shares[strong:used] = 1, _FRAGMENT_VOTE
+        _favour_codes(names, name_offsets[row], name_offsets[row + 1], words, keys[:strong], shares)
+        _find_blocks(keys[:used], entries, directory, shift, row_bits, blocks)
+        total = 0
+        for i in range(used):
+            crowd = blocks[1, i] - blocks[0, i]
+            # Rows that are equal in every word vote, however many they are.
+            taken = min(crowd, _MAX_BLOCK) if crowd <= _MAX_BLOCK or i == 0 else 0
+            blocks[1, i], total = blocks[0, i] + taken, total + taken
+            if taken:
+                shares[i] *= np.log(1 + 4 * _MAX_BLOCK / crowd)
+        mask, reached = 255, 0
+        while mask < min(16 * total, _BALLOT - 1):
+            mask = 2 * mask + 1
+        for i in range(used):
+            for place in range(np.uint64(blocks[0, i]), np.uint64(blocks[1, i])):
+                other = entries[place] & ((1 << row_bits) - 1)
+                slot = np.uint64(other & mask)
+                while (others[slot] >= 0) & (others[slot] != other):
+                    slot = np.uint64((np.int64(slot) + 1) & mask)
+                voted[np.uint64(reached)] = slot
+                reached += others[slot] < 0
+                others[slot] = other
+                votes[slot] += shares[i]
+        least = np.float32(0)
+        for i in range(reached):
+            slot = np.uint64(voted[i])
+            if votes[slot] > least:
+                least = _insert(best, best_votes, row, others[slot], votes[slot])
+            others[slot], votes[slot] = -1, 0
+    return best, best_votes
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _favour_codes(
+    points: Ints, start: int, end: int, scratch: Ints, keys: Ints, shares: Floats
+) -> None:
+    """Raise the share of each key that is a long word of the name with a digit in it."""
+    first, has_digit = start, False
+    for place in range(start, end + 1):
+        if place < end and points[place] != SPACE:
+            has_digit |= _ZERO <= points[place] <= _NINE
+            continue
+        if has_digit and place - first >= _CODE_CHARS and hash_words(points, first, place, scratch):
+            for i in range(1, len(keys)):
+                if keys[i] == scratch[0]:
+                    shares[i] = _CODE_VOTE
+        first, has_digit = place + 1, False
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _find_blocks(
+    keys: Ints, entries: Ints, directory: Ints, shift: int, row_bits: int, blocks: Ints
+) -> None:
+    """Write where each key's entries start and end to the first two lines of `blocks`."""
+    for i in range(len(keys)):
+        blocks[0, i], blocks[1, i] = directory[keys[i] >> shift], directory[(keys[i] >> shift) + 1]
+    if not len(entries):
+        return
+    for i in range(len(keys)):  # only to bring them into the cache together
+        first, last = min(blocks[0, i], len(entries) - 1), blocks[1, i] - 1
+        blocks[2, i] = entries[first] ^ entries[(first + last) // 2] ^ entries[last]
+    for i in range(len(keys)):
+        key, low, high = keys[i] >> row_bits, blocks[0, i], blocks[1, i]
+        if high - low > _FEW_ENTRIES:
+            if entries[low] >> row_bits != key:
+                low = _first_above(entries, low, high, key - 1, row_bits)
+            if entries[high - 1] >> row_bits != key:
+                high = _first_above(entries, low, high, key, row_bits)
+            blocks[0, i], blocks[1, i] = low, high
+            continue
+        below = above = 0
+        for place in range(np.uint64(low), np.uint64(high)):
+            below += entries[place] >> row_bits < key
+            above += entries[place] >> row_bits > key
+        blocks[0, i], blocks[1, i] = low + below, high - above
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _first_above(entries: Ints, low: int, high: int, key: int, row_bits: int) -> int:
+    while low < high:
+        middle = (low + high) // 2
+        if entries[middle] >> row_bits > key:
+            high = middle
+        else:
+            low = middle + 1
+    return low
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _insert(best: Ints, best_votes: Floats, row: int, other: int, votes: float) -> np.float32:
+    """Put a row among the best, and return the votes that the next must beat."""
+    place = last = best.shape[1] - 1
+    while place and best_votes[row, place - 1] < votes:
+        best[row, place], best_votes[row, place] = best[row, place - 1], best_votes[row, place - 1]
+        place -= 1
+    best[row, place], best_votes[row, place] = other, votes
+    return np.float32(best_votes[row, last])

@@ -1,0 +1,169 @@
+"""The one road from two data sets to links: read, block, score, match."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from linkwright.blocking import BlockingStrategy, LabelOverlap
+from linkwright.core.arrays import Ints, Mask
+from linkwright.core.candidates import Candidates
+from linkwright.core.entities import Entities
+from linkwright.core.errors import LinkwrightError
+from linkwright.core.internal import internal
+from linkwright.core.links import Links
+from linkwright.core.rejections import Rejections
+from linkwright.core.source import EntitySource
+from linkwright.formats import read_entities
+from linkwright.formats.graphs.in_memory import with_graphs
+from linkwright.kernels.recall import pooled_recall
+from linkwright.matching import GreedyMatcher, Matcher
+from linkwright.pipeline.known import add_pairs, among_pairs, locate_known
+from linkwright.pipeline.plain_explainers import by_blocker
+from linkwright.pipeline.plans import Plan
+from linkwright.pipeline.rejected import RejectedIds, drop_rejected, locate_rejected
+from linkwright.sources import open_target
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """What a linker may use, besides the candidates, while it scores.
+
+    Args:
+        known_sources: The source of each known link, as a position in `candidates.source`.
+        known_targets: Its target, as a position in `candidates.target`.
+        proposed: Whether the blocker found it; if not, it was added to the candidates.
+        blocking: What proposed the candidates.
+        matcher: What will decide the links.
+        rejected: Pairs to learn from as wrong. They are dropped after scoring.
+    """
+
+    known_sources: Ints
+    known_targets: Ints
+    proposed: Mask
+    blocking: BlockingStrategy
+    matcher: Matcher
+    rejected: Rejections = field(default_factory=Rejections)
+
+
+class BaseLinker:
+    """Links two data sets. A subclass overrides `score`, or the whole of `link`.
+
+    A data set is a path, a Polars or pandas frame, a list of `Entity` or `Entities`. The second
+    may also be an `EntitySource`. Known links are a path, a frame, `Links` or pairs of ids.
+
+    Attributes:
+        blocking: Proposes the candidates, unless `link` is given another.
+        matcher: Decides the links.
+        rejected: Pairs of ids that are not links, as `linkwright.link` takes them.
+    """
+
+    blocking: BlockingStrategy = LabelOverlap()
+    matcher: Matcher = GreedyMatcher()
+    rejected: RejectedIds = ()
+
+    @pooled_recall()
+    def link(
+        self,
+        dataset1: Any,
+        dataset2: Any,
+        graph: Any = None,
+        blocking: BlockingStrategy | None = None,
+        *,
+        known: Any = None,
+    ) -> Links:
+        """Link each entity of `dataset1` to those of `dataset2` that are the same thing.
+
+        Args:
+            graph: Relations between the entities, for linkers that use them.
+            blocking: Replaces the linker's own blocker.
+            known: Links that are certain. They are always in the result, and a linker that
+                can learn does so from them, for this call only.
+        """
+        source, target = self._read(dataset1, dataset2, graph)
+        candidates, job = self.prepare(source, target, None, blocking, known=known)
+        scored = add_pairs(self.score(candidates, job), job.known_sources, job.known_targets)
+
+        # From the neutral order back to the caller's.
+        listed = target if isinstance(target, Entities) else scored.target
+        result = scored.among(source, listed)
+        certain = result.contains(
+            source.locate(scored.source)[job.known_sources],
+            listed.locate(scored.target)[job.known_targets],
+        )
+        if result.probabilities is not None:
+            result = replace(result, probabilities=np.where(certain, 1.0, result.probabilities))
+        result, certain = drop_rejected(self.rejected, result, certain)
+        return job.matcher.match(result, known=certain)
+
+    def fit(self, source: Any, target: Any, known: Any, validation: Any = None) -> Self:
+        """Learn from known links, for later calls of `link`. Not every linker learns.
+
+        Args:
+            validation: Other known links, for linkers that stop training early.
+        """
+        return self
+
+    def prepare(
+        self,
+        dataset1: Any,
+        dataset2: Any,
+        graph: Any = None,
+        blocking: BlockingStrategy | None = None,
+        *,
+        known: Any = None,
+    ) -> tuple[Candidates, Job]:
+        """Return what `score` is given, so that `fit` can learn from the very same.
+
+        Both sides are in an order that comes from their content alone, and the known links are
+        among the candidates.
+        """
+        source, target = self._read(dataset1, dataset2, graph)
+        source = source.take(source.neutral_order("source"))
+        if isinstance(target, Entities):
+            target = target.take(target.neutral_order("target"))
+        blocking = blocking or self.blocking
+        candidates = blocking.candidates(source, target)
+        candidates, sources, targets = locate_known(known, candidates, target)
+        proposed = among_pairs(candidates, sources, targets)
+        rejected = locate_rejected(self.rejected, candidates)
+        job = Job(sources, targets, proposed, blocking, self.matcher, rejected)
+        return add_pairs(candidates, sources, targets), job
+
+    def score(self, candidates: Candidates, job: Job) -> Candidates:
+        """Return the candidates with this linker's scores. By default the blocker's stand."""
+        return candidates.explained_by(by_blocker(job.blocking))
+
+    @internal
+    def plan(
+        self, sample: Entities, target: Entities | EntitySource, source_count: int
+    ) -> Plan | None:
+        """Return what scores sources in batches; `None` if this linker or job runs whole.
+
+        Args:
+            sample: Some of the sources, as `plans.sample_of` chooses them.
+            source_count: How many there are in all.
+        """
+        return None
+
+    def find_mentions(self, documents: Entities, target: Entities | EntitySource) -> Entities:
+        """Return the spans to link, where the source is plain text. Not every linker can."""
+        raise LinkwrightError(
+            f"{documents.origin.name} is plain text, in which {type(self).__name__} cannot find "
+            "mentions; if it is a list of names, save it as .csv or .tsv with a header"
+        )
+
+    def _read(
+        self, dataset1: Any, dataset2: Any, graph: Any
+    ) -> tuple[Entities, Entities | EntitySource]:
+        source, target = read_sides(dataset1, dataset2, graph)
+        if source.origin.kind == "text":
+            source = self.find_mentions(source, target)
+        return source, target
+
+
+def read_sides(
+    dataset1: Any, dataset2: Any, graph: Any = None
+) -> tuple[Entities, Entities | EntitySource]:
+    """Convert the arguments of `link`, once."""
+    return with_graphs(read_entities(dataset1, name="source"), open_target(dataset2), graph)

@@ -1,0 +1,117 @@
+"""A linker made ready for one target, so that sources can pass through it in batches."""
+
+import zlib
+from abc import ABC, abstractmethod
+
+import numpy as np
+import polars as pl
+
+from linkwright.core.arrays import Ints
+from linkwright.core.candidates import Candidates
+from linkwright.core.entities import Entities
+from linkwright.matching import GreedyMatcher, Matcher, RankedMatcher, ThresholdMatcher
+
+SAMPLE_SIZE = 50_000
+PAIR_COLUMNS = ("source_id", "target_id", "score", "probability")
+
+
+class Plan(ABC):
+    """Scores any batch of sources against one target. A subclass writes `score`.
+
+    It holds only arrays, frames and plain objects, so that it can be sent to another process.
+
+    Attributes:
+        matcher: Decides the links.
+        batch_size: How many sources to give `score` at a time.
+        batch_characters: The same, where the source is plain text.
+    """
+
+    matcher: Matcher
+    batch_size: int = 50_000
+    batch_characters: int = 1_000_000
+
+    def sources(self, batch: Entities) -> Entities:
+        """Return what the links of a batch start from: of plain documents, their mentions.
+
+        `score` takes either.
+        """
+        return batch
+
+    @abstractmethod
+    def score(self, batch: Entities) -> pl.DataFrame:
+        """Return the pairs that matter: `PAIR_COLUMNS`, then any details.
+
+        A source's rows are together, best first. They depend on the plan and on that source (or
+        its document), and never on the rest of the batch.
+        """
+
+    @property
+    def is_global(self) -> bool:
+        """Whether `finish` must see the pairs of all batches at once, and not batch by batch."""
+        by_source = isinstance(self.matcher, GreedyMatcher | RankedMatcher | ThresholdMatcher)
+        return self.matcher.one_per_target or not by_source
+
+    def compete(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """Return the pairs with their final scores, where those depend on other sources."""
+        return pairs
+
+    def finish(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """Return the links: `source_id, target_id, rank, score, probability`, then any details.
+
+        They are in the order of the sources in `pairs`.
+        """
+        return self.matcher.match(as_candidates(self.compete(pairs))).to_frame()
+
+
+def as_pairs(candidates: Candidates) -> pl.DataFrame:
+    """Return scored candidates as `Plan.score` does."""
+    pairs = pl.DataFrame(
+        {
+            "source_id": candidates.source.table["id"].gather(candidates.sources),
+            "target_id": candidates.target.table["id"].gather(candidates.targets),
+            "score": candidates.scores,
+        }
+    ).with_columns(probability=pl.lit(candidates.probabilities, pl.Float64))
+    return pairs if candidates.details is None else pairs.with_columns(*candidates.details)
+
+
+def as_candidates(
+    pairs: pl.DataFrame, source: Entities | None = None, target: Entities | None = None
+) -> Candidates:
+    """Return the pairs of a plan as candidates. A side that is not given is only its ids."""
+    source = _ids_only(pairs["source_id"], by_id=False) if source is None else source
+    target = _ids_only(pairs["target_id"], by_id=True) if target is None else target
+    chances, details = pairs["probability"], pairs.drop(PAIR_COLUMNS)
+    return Candidates.from_pairs(
+        source,
+        target,
+        source.find(pairs["source_id"]),
+        target.find(pairs["target_id"]),
+        pairs["score"].to_numpy(),
+        None if chances.null_count() else chances.to_numpy(),
+        details if details.width else None,
+    )
+
+
+def sample_of(source: Entities, size: int = SAMPLE_SIZE) -> Entities:
+    """Return the sources whose content hashes lowest, in the order of that hash.
+
+    It owes nothing to row order, and the sample of the parts' samples is that of the whole.
+    """
+    keys = pl.DataFrame({"hash": _quick_hashes(source), "id": source.table["id"]})
+    order = keys.with_row_index().sort("hash", "id").head(size)["index"]
+    return source.take(order.to_numpy())
+
+
+def _quick_hashes(source: Entities) -> Ints:
+    """Return a hash of each source's labels, description and properties."""
+    fields = [source.table["labels"], source.table["description"]]
+    fields += [source.properties[name] for name in sorted(source.properties.columns)]
+    texts = [field.list.join("\x1f") if field.dtype == pl.List else field for field in fields]
+    contents = pl.select(pl.concat_str(texts, separator="\x1f", ignore_nulls=True)).to_series()
+    return np.fromiter(map(zlib.crc32, contents.cast(pl.Binary)), np.int64, len(source))
+
+
+def _ids_only(ids: pl.Series, *, by_id: bool) -> Entities:
+    distinct = ids.unique(maintain_order=True)
+    return Entities(pl.DataFrame({"id": distinct.sort() if by_id else distinct}))

@@ -1,1 +1,0 @@
-"""The evidence that two terms of two ontologies are the same, and its weighing."""

@@ -1,1 +1,0 @@
-"""Scoring pairs of table rows."""

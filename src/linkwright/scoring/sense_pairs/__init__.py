@@ -1,1 +1,0 @@
-"""Scoring the pairs of senses that two dictionaries give a headword."""

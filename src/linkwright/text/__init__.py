@@ -1,0 +1,1 @@
+"""Words and values: the only normaliser, tokeniser, stemmer and plural rule."""
