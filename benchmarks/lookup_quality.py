@@ -23,7 +23,9 @@ from linkwright.datasets.records import load_leipzig
 from linkwright.formats import read_entities
 from linkwright.linkers.tables.lookup.linker import LookupLinker
 from linkwright.linkers.tables.lookup.listing import keys_of
-from linkwright.linkers.tables.lookup.rows import WEIGHTS, RowIndex
+from linkwright.linkers.tables.lookup.rows import JUDGE, RowIndex
+
+WEIGHTS = JUDGE.to_json()
 
 # What fitting starts from and is drawn towards, set by hand.
 PRIOR = {
@@ -106,7 +108,7 @@ def examples(source, target, gold):
         pairs = slice(*found.offsets[place : place + 2])
         if len(rows := found.targets[pairs]) and likeness.names:
             right = [target.ids[row] in gold[source.ids[place]] for row in rows]
-            features, _ = index.features(likeness, rows)
+            features = np.column_stack([np.ones(len(rows)), index.features(likeness, rows)[0]])
             yield features, found.scores[pairs] - features @ list(WEIGHTS.values()), np.array(right)
 
 

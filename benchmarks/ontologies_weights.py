@@ -1,4 +1,4 @@
-"""Fit the tables of `linkers/ontologies/weights.py` on the tuning thirds, and print them.
+"""Fit the judges of `linkers/ontologies/weights.json` on the tuning thirds, and print them.
 
 It is a ridge logistic regression in which each weight has a fixed sign. The evidence from
 neighbours and rivals depends on the weights, so the fit is repeated.
@@ -12,12 +12,14 @@ from ontologies_accuracy import load
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from linkwright.linkers.ontologies import weights
+from linkwright.linkers import ontologies
 from linkwright.linkers.ontologies.alignment import Alignment
 from linkwright.linkers.ontologies.linker import OntologyLinker
 from linkwright.linkers.ontologies.rounds import score_in_rounds
+from linkwright.pipeline.judge import Judge, shipped_judges
 
 AGAINST = ("base", "property", "other", "behind", "same single word")
+HELD = ("definition", "shared values")
 # Conference has few links to tune on, and would be drowned.
 TRACK_WEIGHTS = {"anatomy": 1, "conference": 3}
 ROUNDS, RIDGE, WORST_RIVALRY = 4, 0.25, -3
@@ -57,8 +59,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--encoder", help="fit the table for use with an encoder")
     encoder = parser.parse_args().encoder
-    table = weights.WITH_ENCODER if encoder else weights.WITHOUT_ENCODER
-    linker, tracks, names = OntologyLinker(encoder=encoder), load(0), list(table)
+    judges, kind = shipped_judges(ontologies.__name__), "meaning" if encoder else "wording"
+    table = judges[kind].to_json("base")
+    linker, tracks, names = (
+        OntologyLinker(encoder=encoder),
+        load(0),
+        [n for n in table if n not in HELD],
+    )
     for _ in range(ROUNDS):
         rows = [
             examples(linker, data, tuning, names, TRACK_WEIGHTS[name])
@@ -68,7 +75,8 @@ def main():
         ]
         for name, value in zip(names, fit(np.vstack(rows), names), strict=True):
             table[name] = round((table[name] + value) / 2, 1)
-    print(json.dumps(table, indent=4))
+        judges[kind] = Judge.from_json(table, "base")
+    print(json.dumps(judges[kind].to_json(), indent=1))
 
 
 if __name__ == "__main__":

@@ -18,19 +18,8 @@ from linkwright.linkers.graphs.sides import Side
 from linkwright.linkers.graphs.structure import Neighbourhoods
 from linkwright.linkers.graphs.texts import Texts, labels_of, value_matches, values_of
 from linkwright.matching.competition import Competition, Pairs
+from linkwright.pipeline.judge import shipped_judges
 
-# Log-odds. They were fitted on development links, and serve every pair of graphs.
-_INTERCEPT_AT_15000_NODES = -7.3
-_STRUCTURE_WEIGHTS = {
-    "same relation to a matched neighbour": 3.0,
-    "matched neighbours": 0.3,
-    "share of neighbours that match": 0.7,
-    "neighbours that do not match": -1.3,
-    "broken rules": -1.0,
-    "matches two edges away": 1.5,
-    "same kinds of relation": 0.9,
-    "same kinds of neighbour": 3.0,
-}
 _TEXT_WEIGHT = 10.0
 _VALUES_BESIDE_NAMES = 0.3
 _UNLIKE, _LEAST_UNLIKE_SHARE = 0.3, 0.05
@@ -138,7 +127,8 @@ class Alignment:
         self.rows, self.columns = rows, columns = np.divmod(keys, self.right.size)
         features = self.neighbourhoods.features(rows, columns)
         self.scored_by = self.neighbourhoods.matches, self.neighbourhoods.relations.affinity
-        self.terms = {name: w * features[name] for name, w in _STRUCTURE_WEIGHTS.items()}
+        judge = shipped_judges(__package__)["structure"]
+        self.terms = judge.contributions(features)
         measured = {}
         say = np.ones(len(keys))
         for name in sorted(self._texts):  # names first: where there are some, values say less
@@ -153,7 +143,7 @@ class Alignment:
             say = np.where(present, _VALUES_BESIDE_NAMES, say)
 
         sizes = self.left.things, self.right.things
-        intercept = _INTERCEPT_AT_15000_NODES - np.log(np.sqrt(np.prod(sizes)) / 15_000) / 4
+        intercept = judge.intercept - np.log(np.sqrt(np.prod(sizes)) / 15_000) / 4
         self.intercept = float(intercept)
         pairs = Pairs(range(sizes[0]), range(sizes[1]), rows, columns)
         self.competition = Competition(pairs, np.isin(keys, self._known), self._rejected)

@@ -33,7 +33,7 @@ _PIECES = {
 
 def amounts(pairs: pl.DataFrame, model: MentionModel) -> pl.DataFrame:
     """Return the little that is kept of scored pairs: the text looked up, and each piece's sum."""
-    terms = model.terms(pairs)
+    terms = pl.DataFrame(model.ranking.contributions(pairs))
     groups = {f"+{name}": its for name, (its, _) in _PIECES.items()}
     grouped = {term for its in groups.values() for term in its}
     groups["+alias"] = tuple(term for term in terms.columns if term not in grouped)

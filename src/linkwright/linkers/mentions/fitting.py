@@ -6,8 +6,8 @@ from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from linkwright.core.arrays import Floats
-from linkwright.kernels.logistic import fit_logistic
 from linkwright.linkers.mentions.model import MentionModel, standing
+from linkwright.pipeline.judge import Judge
 
 # How firmly weights are held to their defaults, so that a few examples change little.
 _PENALTY = 0.5
@@ -19,7 +19,7 @@ def fit_weights(pairs: pl.DataFrame, prior: MentionModel) -> MentionModel:
     pairs = pairs.filter(pl.col("right").any().over("unit"))
     if not pairs.height:
         return prior
-    names, centre = list(prior.weights), np.array(list(prior.weights.values()))
+    names, centre = list(prior.ranking.weights), np.array(list(prior.ranking.weights.values()))
     features = pairs.select(names).to_numpy()
     first = pairs["unit"].is_first_distinct().to_numpy()
     starts, units = np.flatnonzero(first), np.cumsum(first) - 1
@@ -36,18 +36,16 @@ def fit_weights(pairs: pl.DataFrame, prior: MentionModel) -> MentionModel:
 
     with threadpool_limits(1, "blas"):
         fitted = minimize(loss, centre, jac=True, method="L-BFGS-B").x
-    return MentionModel(dict(zip(names, fitted.tolist(), strict=True)), prior.confidence)
+    return MentionModel(Judge(dict(zip(names, fitted.tolist(), strict=True))), prior.confidence)
 
 
 def fit_confidence(pairs: pl.DataFrame, model: MentionModel) -> MentionModel:
     """Learn when a unit's best candidate is `right`."""
     best = standing(pairs)
-    prior = {**model.confidence, **dict.fromkeys(model.weights, 0.0)}
-    fitted = fit_logistic(
-        best.select(list(prior)[1:]).to_numpy(),
+    confidence = model.confidence.refitted(
+        {name: best[name].to_numpy() for name in ("score", "lead", *model.ranking.weights)},
         best["right"].to_numpy(),
         counts=best["times"].to_numpy(),
-        prior=list(prior.values()),
         penalty=_CONFIDENCE_PENALTY,
     )
-    return MentionModel(model.weights, dict(zip(prior, fitted.tolist(), strict=True)))
+    return MentionModel(model.ranking, confidence)

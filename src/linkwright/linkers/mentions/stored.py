@@ -20,8 +20,8 @@ def save(folder: PathLike, model: MentionModel, taught: LearntAliases) -> None:
     """Write the manifest, which holds everything."""
     content = {
         "encoder": _name(taught.encoder),
-        "weights": dict(model.weights),
-        "confidence": dict(model.confidence),
+        "weights": dict(model.ranking.weights),
+        "confidence": model.confidence.to_json(),
         "aliases": taught.table.to_dicts(),
     }
     write_manifest(folder, _KIND, _FORMAT_VERSION, content)

@@ -6,7 +6,7 @@ from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity, description_text
 from linkwright.core.explanations import Account, Evidence
 from linkwright.linkers.ontologies.alignment import Alignment
-from linkwright.linkers.ontologies.rounds import Scored, weights_for
+from linkwright.linkers.ontologies.rounds import Scored, judge_for
 from linkwright.pipeline import explaining as parts
 
 _NAME = (
@@ -37,9 +37,9 @@ class TermExplainer:
             return None
         row, column = int(pairs.rows[pair]), int(pairs.columns[pair])
         names = alignment.closest_names(row, column)
-        weights = weights_for(named=names is not None, has_meanings=alignment.has_meanings)
-        features = parts.at(scored.features, pair)
-        terms = {name: weights.get(name, 0.0) * value for name, value in features.items()}
+        judge = judge_for(named=names is not None, has_meanings=alignment.has_meanings)
+        features = {name: values[[pair]] for name, values in scored.features.items()}
+        terms = parts.at(judge.contributions(features), 0)
 
         firsts = (parts.name_of(pairs.source, source.id), parts.name_of(pairs.target, target.id))
         definitions = parts.shared_words(description_text(source), description_text(target))
@@ -72,7 +72,7 @@ class TermExplainer:
                 )
                 evidence.append(Evidence(f"linked {kind}", detail, amount, ids[0] if ids else None))
         evidence += parts.remaining(terms, _DETAILS)
-        return parts.contested(evidence, weights["base"], scored.competition.head_start)
+        return parts.contested(evidence, judge.intercept, scored.competition.head_start)
 
 
 def _values(side: Entities, id_: str) -> set[str]:

@@ -10,9 +10,9 @@ from linkwright.core.candidates import Candidates
 from linkwright.core.rejections import Rejections
 from linkwright.core.system.progress import track
 from linkwright.kernels.logistic import sigmoid
-from linkwright.linkers.ontologies import weights
 from linkwright.linkers.ontologies.alignment import Alignment, Pairs
 from linkwright.matching.competition import Competition
+from linkwright.pipeline.judge import Judge, shipped_judges
 
 _ROUNDS = 2
 _SPREADS = 3
@@ -69,19 +69,15 @@ def score_in_rounds(
     return Scored(candidates, features, log_odds, competition, heard)
 
 
-def weights_for(*, named: bool, has_meanings: bool) -> dict[str, float]:
-    """Return the weights for a pair in which both terms have a name, or not."""
-    with_names = weights.WITH_ENCODER if has_meanings else weights.WITHOUT_ENCODER
-    return with_names | weights.ATTRIBUTES if named else weights.NAMELESS
+def judge_for(*, named: bool, has_meanings: bool) -> Judge:
+    """Return the judge of a pair in which both terms have a name, or not."""
+    with_names = "meaning" if has_meanings else "wording"
+    return shipped_judges(__package__)[with_names if named else "nameless"]
 
 
 def _weigh(features: dict[str, Floats], named: Mask, has_meanings: bool) -> Floats:
-    def total(table: dict[str, float]) -> Floats:
-        terms = (table.get(name, 0.0) * values for name, values in features.items())
-        return np.asarray(table["base"] + sum(terms))
-
-    tables = (weights_for(named=has, has_meanings=has_meanings) for has in (True, False))
-    return np.asarray(np.where(named, *map(total, tables)))
+    judges = (judge_for(named=has, has_meanings=has_meanings) for has in (True, False))
+    return np.asarray(np.where(named, *(judge.log_odds(features) for judge in judges)))
 
 
 def _as_matrix(candidates: Candidates, chances: Floats) -> csr_array:

@@ -5,7 +5,6 @@ standing that the first opinion gives the pair among its rivals (stacking; Wolpe
 """
 
 import json
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import resources
@@ -17,18 +16,16 @@ import polars as pl
 from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.core.candidates import Candidates
 from linkwright.formats.links.relations import SENSE_RELATIONS
-from linkwright.kernels.logistic import fit_logistic
 from linkwright.linkers.sense_alignment import likeness
 from linkwright.linkers.sense_alignment.answers import UNSTATED, Answers
 from linkwright.linkers.sense_alignment.likeness import Definitions, Encode, Features
 from linkwright.linkers.sense_alignment.standing import Rivals
+from linkwright.pipeline.judge import Judge
 
 BASE = "base"
 _OPINION, _LINK = "opinion", "link"
 # How firmly known links are held to the weights that they start from.
 _PENALTY = 0.5
-
-Weights = Mapping[str, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +55,21 @@ class Comparison:
             features |= more
         return cls(features, Rivals(senses.left, senses.right, vectors))
 
-    def with_standing(self, opinion: Weights) -> Features:
-        """Return the features, and those of the standing that these first weights give."""
-        return self.rivals.standing(_log_odds(self.features, opinion)) | self.features
+    def with_standing(self, opinion: Judge) -> Features:
+        """Return the features, and those of the standing that this first opinion gives."""
+        return self.rivals.standing(opinion.log_odds(self.features)) | self.features
 
 
 @dataclass(frozen=True)
 class SensePairModel:
-    """Weights by feature name: for the first opinion, for a link, and for each relation."""
+    """A judge for the first opinion, for a link, and for each relation."""
 
-    weights: Mapping[str, Weights]
+    judges: Mapping[str, Judge]
+
+    @property
+    def weights(self) -> dict[str, Any]:
+        """What `from_json` reads."""
+        return {part: judge.to_json(BASE) for part, judge in self.judges.items()}
 
     @classmethod
     def shipped(cls, *, with_encoder: bool) -> "SensePairModel":
@@ -78,27 +80,24 @@ class SensePairModel:
     @classmethod
     def from_json(cls, stored: Any) -> "SensePairModel":
         """Take in stored `weights`, raising `KeyError`, `TypeError` or `ValueError` if damaged."""
-        weights = {
-            part: {name: float(value) for name, value in dict(stored[part]).items()}
-            for part in (_OPINION, _LINK, *SENSE_RELATIONS)
-        }
-        if not all(BASE in w and all(map(math.isfinite, w.values())) for w in weights.values()):
-            raise ValueError("a weight is missing or is not a number")
-        return cls(weights)
+        parts = _OPINION, _LINK, *SENSE_RELATIONS
+        return cls({part: Judge.from_json(stored[part], BASE) for part in parts})
 
     def judge(self, comparison: Comparison) -> tuple[Floats, Ints]:
         """Return each pair's log-odds of a link, and its likeliest relation if it is one."""
-        features = comparison.with_standing(self.weights[_OPINION])
-        return _log_odds(features, self.weights[_LINK]), self._relations(features)
+        features = comparison.with_standing(self.judges[_OPINION])
+        odds = [self.judges[name].log_odds(features) for name in SENSE_RELATIONS]
+        return self.judges[_LINK].log_odds(features), np.asarray(np.argmax(odds, axis=0))
 
     def parts(self, comparison: Comparison) -> Features:
         """Return what each of a pair's own features adds to its log-odds, its standing aside.
 
         A feature counts directly, and again by way of the first opinion.
         """
-        opinion = _parts(comparison.features, self.weights[_OPINION])
-        parts = _parts(comparison.with_standing(self.weights[_OPINION]), self.weights[_LINK])
-        total = np.sum(list(opinion.values()), axis=0)
+        first, link = self.judges[_OPINION], self.judges[_LINK]
+        opinion = {BASE: first.intercept} | first.contributions(comparison.features)
+        parts = {BASE: link.intercept} | link.contributions(comparison.with_standing(first))
+        total = first.log_odds(comparison.features)
         echo = np.divide(parts["first opinion"], total, out=np.zeros(len(total)), where=total != 0)
         return {name: parts[name] + echo * values for name, values in opinion.items()}
 
@@ -108,42 +107,17 @@ class SensePairModel:
         linked = np.concatenate([answers.linked for _, answers in lessons])
         relations = np.concatenate([answers.relations for _, answers in lessons])
         alone = _stacked([compared.features for compared, _ in lessons])
-        opinion = _fit(alone, judged, linked, self.weights.get(_OPINION, {}))
+        opinion = self._refitted(_OPINION, alone, judged, linked)
         features = _stacked([compared.with_standing(opinion) for compared, _ in lessons])
-        weights = {
-            _OPINION: opinion,
-            _LINK: _fit(features, judged, linked, self.weights.get(_LINK, {})),
-        }
-        stated = relations != UNSTATED
+        judges = {_OPINION: opinion, _LINK: self._refitted(_LINK, features, judged, linked)}
         for place, name in enumerate(SENSE_RELATIONS):
-            weights[name] = _fit(features, stated, relations == place, self.weights.get(name, {}))
-        return SensePairModel(weights)
+            judges[name] = self._refitted(name, features, relations != UNSTATED, relations == place)
+        return SensePairModel(judges)
 
-    def _relations(self, features: Features) -> Ints:
-        odds = [_log_odds(features, self.weights[name]) for name in SENSE_RELATIONS]
-        return np.asarray(np.argmax(odds, axis=0))
-
-
-def _parts(features: Features, weights: Weights) -> Features:
-    count = len(next(iter(features.values())))
-    parts = {name: weights.get(name, 0.0) * values for name, values in features.items()}
-    return {BASE: np.full(count, weights[BASE])} | parts
-
-
-def _log_odds(features: Features, weights: Weights) -> Floats:
-    return np.asarray(sum(_parts(features, weights).values()))
+    def _refitted(self, part: str, features: Features, rows: Mask, labels: Mask) -> Judge:
+        chosen = {name: values[rows] for name, values in features.items()}
+        return self.judges.get(part, Judge({})).refitted(chosen, labels[rows], penalty=_PENALTY)
 
 
 def _stacked(parts: Sequence[Features]) -> Features:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
-
-def _fit(features: Features, rows: Mask, labels: Mask, prior: Weights) -> Weights:
-    names = [BASE, *features]
-    found = fit_logistic(
-        np.column_stack([values[rows] for values in features.values()]),
-        labels[rows],
-        prior=[prior.get(name, 0.0) for name in names],
-        penalty=_PENALTY,
-    )
-    return dict(zip(names, found.round(5).tolist(), strict=True))

@@ -11,28 +11,14 @@ from typing import Any
 import numpy as np
 
 from linkwright.core.arrays import Floats
-from linkwright.kernels.logistic import fit_logistic
 from linkwright.linkers.tables.columns import LEVELS, MISSING, ColumnPair
 from linkwright.linkers.tables.comparison import Comparison, Measurements
 from linkwright.linkers.tables.layout import Layout
+from linkwright.pipeline.explaining import at, take
+from linkwright.pipeline.judge import Judge, shipped_judges
 
-# Where fitting starts, and what it falls back on when the tables are too small to say more.
-_FEATURE_PRIORS = {
-    "name trigrams": 4.0,
-    "name words": 1.0,
-    "name spelling": 1.0,
-    "numbers clash": -1.5,
-    "row trigrams": 3.0,
-    "row words": 2.0,
-    "a code is shared": 2.0,
-    "both codes are shared": 1.0,
-    "a code is nearly shared": 1.0,
-    "a code is missing": -1.5,
-    "codes differ": -1.5,
-    "codes are unrelated": -2.5,
-    "common codes differ": -1.0,
-}
-_INTERCEPT_AT_1000_ROWS = -7.0
+# Where fitting starts for 1,000 rows, and what it falls back on when the tables are too small.
+_START = shipped_judges(__package__)["pair"]
 _AGREE_AND_DIFFER_PRIORS = (0.3, 0.6)
 _FEATURE_PENALTY, _COLUMN_PENALTY = 1.0, 10.0
 # Imagined pairs at each level of agreement, among matches and among random pairs.
@@ -48,12 +34,12 @@ class RecordModel:
 
     Args:
         level_ratios: For each column pair, the log likelihood ratio of each level.
-        weights: The intercept, one weight per feature, and two per column pair.
+        judge: Has a weight per feature, and two per column pair.
     """
 
     layout: Layout
     level_ratios: Floats
-    weights: Floats
+    judge: Judge
 
     @classmethod
     def untrained(cls, comparison: Comparison) -> "RecordModel":
@@ -66,27 +52,19 @@ class RecordModel:
         ratios = _level_ratios(comparison, labels * (counts > 0))
         used = np.flatnonzero(counts)
         used = used[:: len(used) // _MAX_TRAINING_PAIRS + 1]
-        penalty = np.full(len(self.weights), _COLUMN_PENALTY)
-        penalty[: 1 + len(_FEATURE_PRIORS)] = _FEATURE_PENALTY
+        penalty = np.full(1 + len(self.judge.weights), _COLUMN_PENALTY)
+        penalty[: 1 + len(_START.weights)] = _FEATURE_PENALTY
         # A few rows offer no rivals to learn from, and would only confirm their own guesses.
         penalty *= 1 + _FEW_ROWS / _typical_rows(comparison)
-        weights = fit_logistic(
-            np.column_stack([values[used] for values in _terms(comparison, ratios)]),
-            labels[used],
-            counts=counts[used],
-            prior=_prior(comparison),
-            penalty=penalty,
-            start=self.weights,
+        terms = {name: values[used] for name, values in _terms(comparison, ratios).items()}
+        judge = _prior(comparison).refitted(
+            terms, labels[used], counts=counts[used], penalty=penalty
         )
-        return RecordModel(self.layout, ratios, weights)
+        return RecordModel(self.layout, ratios, judge)
 
     def log_odds(self, measured: Measurements) -> Floats:
         """Return each pair's log-odds, before it meets its rivals."""
-        terms = _terms(measured, self.level_ratios)
-        total = np.full(len(terms[0]), self.weights[0])
-        for weight, values in zip(self.weights[1:], terms, strict=True):
-            total += weight * values
-        return total
+        return self.judge.log_odds(_terms(measured, self.level_ratios))
 
     def parts(
         self, comparison: Comparison, pair: int
@@ -97,19 +75,19 @@ class RecordModel:
             features={name: values[[pair]] for name, values in comparison.features.items()},
             levels=[levels[[pair]] for levels in comparison.levels],
         )
-        terms = self.weights[1:] * np.concatenate(_terms(alone, self.level_ratios))
-        features, columns = np.split(terms, [len(_FEATURE_PRIORS)])
-        named = dict(zip(_FEATURE_PRIORS, features.tolist(), strict=True))
-        return float(self.weights[0]), named, columns.reshape(-1, 2).sum(axis=1).tolist()
+        terms = at(self.judge.contributions(_terms(alone, self.level_ratios)), 0)
+        columns = [take(terms, *_column_terms(i)) for i in range(len(self.level_ratios))]
+        return self.judge.intercept, terms, columns
 
     def to_json(self) -> dict[str, Any]:
         """Return the model as plain data."""
+        weights, places = self.judge.weights, range(len(self.level_ratios))
         return {
             "layout": asdict(self.layout),
             "level_ratios": self.level_ratios.tolist(),
-            "intercept": float(self.weights[0]),
-            "feature_weights": dict(zip(_FEATURE_PRIORS, self.weights[1:].tolist(), strict=False)),
-            "column_weights": self.weights[1 + len(_FEATURE_PRIORS) :].reshape(-1, 2).tolist(),
+            "intercept": self.judge.intercept,
+            "feature_weights": {name: weights[name] for name in _START.weights},
+            "column_weights": [[weights[name] for name in _column_terms(i)] for i in places],
         }
 
     @classmethod
@@ -120,12 +98,12 @@ class RecordModel:
             ColumnPair(p["source"], p["target"], p["kind"], tuple(map(tuple, p["equivalents"])))
             for p in stored["pairs"]
         )
-        features = [data["feature_weights"][name] for name in _FEATURE_PRIORS]
-        columns = np.array(data["column_weights"], float).reshape(2 * len(pairs))
+        features = {name: float(data["feature_weights"][name]) for name in _START.weights}
+        columns = np.array(data["column_weights"], float).reshape(len(pairs), 2)
         return cls(
             Layout(pairs, tuple(stored["source_codes"]), tuple(stored["target_codes"])),
             np.array(data["level_ratios"], float).reshape(len(pairs), LEVELS),
-            np.array([data["intercept"], *features, *columns], float),
+            Judge(features | _by_column(columns), float(data["intercept"])),
         )
 
 
@@ -133,11 +111,21 @@ def _typical_rows(comparison: Comparison) -> float:
     return float(np.sqrt(len(comparison.candidates.source) * len(comparison.candidates.target)))
 
 
-def _prior(comparison: Comparison) -> Floats:
+def _prior(comparison: Comparison) -> Judge:
     # The larger the tables, the more look-alikes there are for each true partner.
-    intercept = _INTERCEPT_AT_1000_ROWS - np.log(_typical_rows(comparison) / 1000) / 2
-    columns = _AGREE_AND_DIFFER_PRIORS * len(comparison.levels)
-    return np.array([intercept, *_FEATURE_PRIORS.values(), *columns])
+    intercept = _START.intercept - np.log(_typical_rows(comparison) / 1000) / 2
+    columns = _by_column([_AGREE_AND_DIFFER_PRIORS] * len(comparison.levels))
+    return Judge({**_START.weights, **columns}, float(intercept))
+
+
+def _column_terms(place: int) -> tuple[str, str]:
+    return f"column {place} agrees", f"column {place} differs"
+
+
+def _by_column(values: Any) -> dict[str, Any]:
+    return {
+        n: v for i, two in enumerate(values) for n, v in zip(_column_terms(i), two, strict=True)
+    }
 
 
 def _level_ratios(comparison: Comparison, matches: Floats) -> Floats:
@@ -150,9 +138,10 @@ def _level_ratios(comparison: Comparison, matches: Floats) -> Floats:
     return ratios
 
 
-def _terms(comparison: Measurements, level_ratios: Floats) -> list[Floats]:
-    terms = [comparison.features[name] for name in _FEATURE_PRIORS]
-    for levels, ratios in zip(comparison.levels, level_ratios, strict=True):
-        evidence = np.where(levels == MISSING, 0, ratios[levels])
-        terms += [np.maximum(evidence, 0), np.minimum(evidence, 0)]
-    return terms
+def _terms(comparison: Measurements, level_ratios: Floats) -> dict[str, Floats]:
+    evidence = (
+        np.where(levels == MISSING, 0, ratios[levels])
+        for levels, ratios in zip(comparison.levels, level_ratios, strict=True)
+    )
+    features = {name: comparison.features[name] for name in _START.weights}
+    return features | _by_column((np.maximum(e, 0), np.minimum(e, 0)) for e in evidence)

@@ -9,6 +9,7 @@ import numpy as np
 
 from linkwright.core.arrays import Floats, Ints, unit_rows
 from linkwright.linkers.senses.model.groups import group_sums, log_totals, pair_products
+from linkwright.pipeline.judge import Judge
 
 # A row per pair, under the name of the term whose weights it is multiplied by.
 Features: TypeAlias = dict[str, Floats]
@@ -137,7 +138,7 @@ def pos_term(pairs: Pairs, logits: Floats, scores: Floats) -> Floats:
 
 def weigh(pairs: Pairs, features: Features, weights: Weights) -> dict[str, Floats]:
     """Return each term, less its mean among the sense's rivals, so that 0 favours none."""
-    terms = {name: features[name] @ np.array(each) for name, each in weights.items()}
+    terms = Judge(weights).contributions(features)
     sizes = np.bincount(pairs.rivals)[pairs.rivals]
     return {
         name: term - np.bincount(pairs.rivals, term)[pairs.rivals] / sizes

@@ -17,19 +17,10 @@ from linkwright.kernels.tfidf import Tfidf
 from linkwright.linkers.tables.lookup.listing import Listing
 from linkwright.linkers.tables.lookup.properties import numbers_clash
 from linkwright.linkers.tables.lookup.terms import Terms
+from linkwright.pipeline.judge import shipped_judges
 
 # Log-odds against "none of them", from `benchmarks/lookup_quality.py --fit`.
-WEIGHTS = {
-    "intercept": -9.9,
-    "same name": 0.7,
-    "name trigrams": 6.0,
-    "name words": 1.5,
-    "name spelling": 2.9,
-    "numbers clash": -1.5,
-    "row trigrams": 3.9,
-    "a code is shared": 8.4,
-    "a code is missing": -1.5,
-}
+JUDGE = shipped_judges(__package__)["name"]
 _ROW_CHARS = 200
 _CODE = re.compile(r"(?<!\S)(?=\S*\d)\S{4,}")
 _SHORTEST_CODE_CHARS, _FULL_CODE_CHARS = 4, 6
@@ -95,24 +86,22 @@ class RowIndex:
             yield Likeness(own, whole, by_label, by_words, by_name, by_row)
 
     def features(self, record: Likeness, rows: Ints) -> tuple[Floats, list[str | None]]:
-        """Return a line for each row, in the order of `WEIGHTS`, and the name that it is about."""
-        found = np.zeros((len(rows), len(WEIGHTS)))
-        found[:, 0] = 1
+        """Return a line for each row, in the order of `JUDGE`, and the name that it is about."""
+        found = np.zeros((len(rows), len(JUDGE.weights)))
         labels: list[str | None] = [None] * len(rows)
         for place, row in enumerate(rows.tolist()):
             start, end = self._owners.searchsorted([row, row + 1])
             if start < end:
                 label = int(start + record.by_label[start:end].argmax())
-                found[place, 1:] = self._pair(record, row, label)
+                found[place] = self._pair(record, row, label)
                 labels[place] = self._written[label]
         return found, labels
 
     def weigh(self, record: Likeness, rows: Ints) -> Terms:
         """Return the terms of each row's log-odds, before it meets its rivals."""
         features, labels = self.features(record, rows)
-        terms = dict(zip(WEIGHTS, (features * list(WEIGHTS.values())).T, strict=True))
-        del terms["intercept"]
-        return Terms(rows, labels, WEIGHTS["intercept"], terms)
+        terms = JUDGE.contributions(dict(zip(JUDGE.weights, features.T, strict=True)))
+        return Terms(rows, labels, JUDGE.intercept, terms)
 
     def _pair(self, record: Likeness, row: int, label: int) -> list[float]:
         theirs = self._labels[label]
