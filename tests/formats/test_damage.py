@@ -15,7 +15,7 @@ from linkwright.formats.completion.anyburl import read_rules
 from linkwright.formats.graphs.medic import is_medic
 from linkwright.formats.lexical.sense_keys import looks_like
 from linkwright.formats.lexical.sense_pairs import read_pairs
-from linkwright.formats.readers import find_reader
+from linkwright.formats.registry import find_reader
 
 SSSOM = "#curie_map:\n#  A: {}\nsubject_id\tpredicate_id\tobject_id\nA:1\tskos:exactMatch\tA:2\n"
 ZESHEL = '{"context_document_id": "d", "corpus": "%s", "start_index": 0, "end_index": 0}'

@@ -14,8 +14,8 @@ from linkwright.eval.links import link_files, senses
 from linkwright.eval.links.sense_alignment import evaluate_alignment, holds_alignments
 from linkwright.eval.report import EvaluationReport
 from linkwright.formats.annotated.files import SENSE_KEYS, TITLES, recognise
-from linkwright.formats.io.streams import read_bytes
-from linkwright.formats.links.mappings import find_reader
+from linkwright.formats.io.streams import read_start
+from linkwright.formats.registry import links_format
 
 logger = logging.getLogger(__name__)
 
@@ -83,7 +83,7 @@ def _annotation_format(path: PathLike) -> str | None:
     found = recognise(path)
     if found in (None, "nif"):
         return found
-    return None if find_reader(read_bytes(path), str(path)) else found
+    return None if links_format(path, read_start(path)) else found
 
 
 def evaluate_files(

@@ -13,11 +13,10 @@ from linkwright.core.sections import Section, cut, sections_of
 from linkwright.core.system.files import PathLike
 from linkwright.formats.annotated import prose
 from linkwright.formats.entities import table_entities
-from linkwright.formats.io.streams import format_suffix
-from linkwright.formats.readers import find_reader
+from linkwright.formats.registry import find_reader
 from linkwright.formats.tables import span_tables
 from linkwright.formats.tables.files import without_nan
-from linkwright.formats.tables.parts import SUFFIXES, NotInParts, table_parts
+from linkwright.formats.tables.parts import NotInParts, table_parts
 from linkwright.formats.tables.table import Table, trimmed
 
 _TEXT_PER_PART = 1 << 21  # characters
@@ -43,7 +42,7 @@ def read_parts(
     reader = find_reader(path, has_columns=has_columns, as_text=as_text)
     if reader is prose.read_prose:
         return _text_parts(path)
-    if reader is not None or format_suffix(path) not in SUFFIXES:
+    if reader is not None:
         raise NotInParts("its format is not read in parts")
     return _checked(_table_parts(path, id_column, label_columns or (), rows))
 

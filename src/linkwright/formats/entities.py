@@ -12,7 +12,7 @@ from linkwright.core.entities import Entities, Origin
 from linkwright.core.entity import Entity
 from linkwright.core.errors import InputError, warn
 from linkwright.core.system.files import PathLike
-from linkwright.formats.readers import find_reader
+from linkwright.formats.registry import find_reader
 from linkwright.formats.tables import columns, span_tables
 from linkwright.formats.tables.alias_rows import group_alias_rows
 from linkwright.formats.tables.files import load_table, without_nan

@@ -12,15 +12,14 @@ from hypothesis import strategies as st
 
 from linkwright.core.errors import InputError, LinkwrightWarning
 from linkwright.eval.files import evaluate_files
-from linkwright.formats import check_writable, read_links, write_links, write_table
+from linkwright.formats import check_writable, read_links, registry, write_links, write_table
 from linkwright.formats.graphs.iris import from_iri, to_iri
-from linkwright.formats.links.mappings import WRITERS as ALL_WRITERS
 from linkwright.formats.links.mappings import write_mappings
 from linkwright.formats.links.relations import RELATIONS
 from linkwright.matching import GreedyMatcher, RankedMatcher
 
 # A key file holds ids without spaces, and no relation.
-WRITERS = [suffix for suffix in ALL_WRITERS if not suffix.startswith(".key")]
+WRITERS = registry.suffixes("links")
 
 OBO = "http://purl.obolibrary.org/obo/"
 PAIRS = [
@@ -161,7 +160,7 @@ def test_relations_and_reviews_are_written(tmp_path, suffix):
     relations = ["exact", "broader", "narrower", "related"]
     frame = pl.DataFrame({"source_id": list("abcd"), "target_id": "x", "relation": relations})
     frame = frame.with_columns(reviewed=pl.col("source_id") == "b")
-    write_mappings(frame, path := tmp_path / f"links{suffix}", suffix, decided=True)
+    write_mappings(frame, path := tmp_path / f"links{suffix}", decided=True)
     rows = read_links(path, relations=RELATIONS)
     assert rows["relation"].to_list() == relations
     assert "sameAs" not in path.read_text()

@@ -10,11 +10,6 @@ _DOCUMENT = re.compile(r"-DOCSTART- \((.+?)\)?")
 _NO_CONCEPT = ("--NME--", "")
 
 
-def looks_like(head: str) -> bool:
-    """Say whether the text begins with a named document, as CoNLL's own files do not."""
-    return head.lstrip().startswith("-DOCSTART- (")
-
-
 def read(text: str, name: str) -> Annotations:
     """Join each document's tokens by spaces. Ids are the YAGO names of the fourth column."""
     found = Collector(name, "characters")

@@ -12,12 +12,15 @@ from linkwright.formats.io.xml_stream import Element, stream_elements
 from linkwright.formats.tables.json_rows import read_values
 
 _XML = re.compile(r"\s*(<[?!][^>]*>\s*)*<collection[\s>]")
+_JSON = (r'\A\s*(\[\s*)?\{\s*"', r'"passages"\s*:\s*\[\s*\{', r'"offset"\s*:')
 _ID_KEYS = ("identifier", "concept_id", "concept", "cui", "mesh", "omim", "ncbi gene", "id")
 
 
-def looks_like_xml(head: str) -> bool:
-    """Say whether this is a collection of documents with passages."""
-    return bool(_XML.match(head)) and "<passage" in head
+def looks_like(head: str) -> bool:
+    """Say whether this is a collection of documents with passages, in XML or JSON."""
+    if _XML.match(head):
+        return "<passage" in head
+    return all(re.search(mark, head) for mark in _JSON)
 
 
 def read(text: str, name: str) -> Annotations:

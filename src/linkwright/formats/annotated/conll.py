@@ -17,6 +17,8 @@ def looks_like(head: str) -> bool:
     """Say whether enough lines end in a tag. A bad tag or two is for the reader to name."""
     rows = [line.split() for line in head.splitlines()[:2000]]
     tags = [row[-1] for row in rows if len(row) > 1]
+    if "\0" in head:
+        return False
     if "O" in tags:
         return 3 * sum(bool(_TAG.fullmatch(tag)) for tag in tags) >= len(tags)
     # Ids such as B-17 look like tags, but have no names that continue from line to line.

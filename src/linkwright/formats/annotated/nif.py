@@ -33,7 +33,7 @@ def looks_like(head: str) -> bool:
     return _NIF in head and bool(_IN_USE.search(head))
 
 
-def read(name: str) -> Annotations:
+def read(text: str, name: str) -> Annotations:
     """Read each context as a document, named by its IRI less the fragment."""
     from linkwright.formats.graphs.rdf_statements import read_statements
 

@@ -27,6 +27,12 @@ class _Document:
     rows: dict[tuple[str, ...], int] = field(default_factory=dict)
 
 
+START = re.compile(
+    r"\s*([^\s|]+\|t\||([^\s|][^\t\n|]*)\|t\|.*\n\2\|a\|"
+    r"|\d+\t\d+\t\d+\t[^\t\n]+\t[A-Za-z]+\t|\d+\tCID\t\S+\t)"
+)
+
+
 def read(text: str, name: str) -> Annotations:
     """Read mentions, with ids split at `|` and `+`, and relations between concepts."""
     found = Collector(name, "characters")

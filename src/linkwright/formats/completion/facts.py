@@ -28,7 +28,7 @@ from linkwright.formats.graphs.triple_rows import (
 )
 from linkwright.formats.graphs.triples import read_triples
 from linkwright.formats.io.streams import format_suffix, numbered_lines, read_start
-from linkwright.formats.readers import find_reader
+from linkwright.formats.registry import find_reader
 
 Triples: TypeAlias = PathLike | Graph | pl.DataFrame | Iterable[Sequence[str]]
 

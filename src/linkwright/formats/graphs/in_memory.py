@@ -21,7 +21,7 @@ from linkwright.formats.graphs.rdf import from_statements
 from linkwright.formats.graphs.rdf_statements import BLANK
 from linkwright.formats.graphs.triple_rows import entities_of
 from linkwright.formats.graphs.triples import read_triples, triples_of
-from linkwright.formats.readers import find_reader
+from linkwright.formats.registry import find_reader
 from linkwright.formats.tables.frames import from_frame, is_frame
 from linkwright.formats.tables.records import from_records
 from linkwright.formats.tables.table import Table

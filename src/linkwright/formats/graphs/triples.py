@@ -10,6 +10,7 @@ from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError, warn
 from linkwright.core.graph import EDGES
 from linkwright.core.system.files import PathLike
+from linkwright.formats import registry
 from linkwright.formats.graphs.folders import folder_side, read_graph_side
 from linkwright.formats.graphs.triple_rows import (
     SKIPPED,
@@ -25,8 +26,7 @@ from linkwright.formats.tables.files import load_table
 from linkwright.formats.tables.header_words import is_header_word
 from linkwright.formats.tables.table import Table, distinct_names
 
-_SUFFIX = ".triples"
-_NOT_TEXT = (".json", ".jsonl", ".ndjson", ".parquet", ".xlsx")
+_NOT_TEXT = set(registry.suffixes("table")) - {".csv", ".tsv"}
 _PLAIN_HEADERS = (set(EDGES), {"subject", "predicate", "object"})
 _SAMPLE_LINES = 5000
 # An IRI or a path, a CURIE, a Wikidata property, snake_case or camelCase.
@@ -36,7 +36,7 @@ _NUMBER = re.compile(r"[\W\d]+")
 
 def is_triple_file(path: PathLike) -> bool:
     """Tell triples from a table of three columns, by the file's name, header or content."""
-    if folder_side(path) or format_suffix(path) == _SUFFIX:
+    if folder_side(path):
         return True
     # A pipe can be read only once.
     if format_suffix(path) in _NOT_TEXT or not Path(path).is_file():

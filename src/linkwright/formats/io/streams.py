@@ -44,14 +44,19 @@ _WESTERN = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byt
 _SAMPLE_BYTES = 1 << 20
 
 
+def plain_name(path: PathLike) -> str:
+    """Return a file's name in lower case, less the extension of any compression."""
+    name = Path(Path(path).name.lower())
+    return name.stem if name.suffix in COMPRESSIONS else name.name
+
+
 def format_suffix(path: PathLike) -> str:
     """Return the extension that names the format, looking past a compression's.
 
     >>> format_suffix("Links.TSV.gz")
     '.tsv'
     """
-    name = Path(Path(path).name.lower())
-    return Path(name.stem).suffix if name.suffix in COMPRESSIONS else name.suffix
+    return Path(plain_name(path)).suffix
 
 
 def read_bytes(path: PathLike) -> bytes:

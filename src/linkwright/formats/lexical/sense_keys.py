@@ -10,7 +10,7 @@ from linkwright.core.system.files import PathLike
 from linkwright.formats.io.streams import decode, numbered_lines, read_bytes
 
 _SENSE = r"(?>\S+%\d:\d\d:\d\d:\S*|(bn|wn):\d{8}[nvars])"
-_LINE = re.compile(rf"\s*\S+\s+{_SENSE}(\s+{_SENSE})*\s*|\s*\S*d\d+\.s\d+\.t\d+( +\S+)*\s*")
+_LINE = re.compile(rf"\s*[^\s[{{]\S*(\s+{_SENSE})+\s*|\s*\S*d\d+\.s\d+\.t\d+( +\S+)*\s*")
 
 
 def looks_like(head: str) -> bool:

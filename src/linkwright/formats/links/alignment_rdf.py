@@ -30,7 +30,7 @@ _FLOAT = "http://www.w3.org/2001/XMLSchema#float"
 _SYMBOLS = {EXACT: "=", "broader": "<", "narrower": ">", INCOMPATIBLE: "%", UNSURE: "?"}
 _RELATIONS = RELATION_OF | {symbol: relation for relation, symbol in _SYMBOLS.items()}
 _WRITTEN = PREDICATES | _SYMBOLS | {CANDIDATE: "?"}
-_START = re.compile(r"\s*<(\?xml|!--|!DOCTYPE\s+(?!html)|(\w+:)?(RDF|Alignment)[\s>])")
+START = re.compile(r"\s*<(\?xml|!--|!DOCTYPE\s+(?!html)|(\w+:)?(RDF|Alignment)[\s>])")
 _COMPLEX = "complex (EDOAL) alignments cannot be read, only links between two named things"
 _SCHEMA = {
     "source_id": pl.String,
@@ -39,11 +39,6 @@ _SCHEMA = {
     "score": pl.Float64,
     "relation": pl.String,
 }
-
-
-def looks_like(head: str) -> bool:
-    """Recognise XML."""
-    return bool(_START.match(head))
 
 
 def read(data: bytes, name: str) -> pl.DataFrame:

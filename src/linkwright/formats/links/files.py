@@ -13,14 +13,13 @@ from linkwright.core.entity import AlignmentResult, Entity
 from linkwright.core.errors import InputError, LinkwrightError, warn
 from linkwright.core.links import Links
 from linkwright.core.system.files import PathLike
-from linkwright.formats.annotated.files import holds_mentions, read_annotations
+from linkwright.formats import registry
+from linkwright.formats.annotated.files import read_annotations
 from linkwright.formats.annotated.mentions import links_of
-from linkwright.formats.annotated.text_writers import text_suffix, write_text
 from linkwright.formats.graphs.folders import decoded_links
 from linkwright.formats.graphs.iris import respelled, without_curies
 from linkwright.formats.io.formulas import without_formulas
-from linkwright.formats.io.streams import peek, read_bytes
-from linkwright.formats.lexical import sense_keys
+from linkwright.formats.io.streams import peek, read_bytes, write_bytes
 from linkwright.formats.links import link_columns, mappings
 from linkwright.formats.links.link_numbers import NUMBERS, numbers
 from linkwright.formats.links.relations import EXACT, RELATIONS
@@ -38,7 +37,6 @@ LinksLike: TypeAlias = PathLike | Links | pl.DataFrame | Iterable[Any]
 
 _IDS = ("source_id", "target_id")
 _DIGITS = 6
-_NO_JOIN = "this format has no place for the two sides' own columns"
 
 
 def read_links(
@@ -83,12 +81,14 @@ def load_links(
 ) -> pl.DataFrame:
     """Read a file as `read_links` does, but leave the spelling of its ids open."""
     name, data = os.fspath(path), read_bytes(path)
-    if Path(path).is_file() and holds_mentions(peek(data)):
+    head = peek(data)
+    if Path(path).is_file() and registry.holds_mentions(head):
         return links_of(read_annotations(path))
-    if read := mappings.find_reader(data, name):
-        return mappings.with_relations(read(data, name), relations, name)
-    if mappings.mapping_suffix(path) in (".key", ".key.txt") or sense_keys.looks_like(peek(data)):
-        return sense_keys.read_sense_keys(path)
+    if format := registry.links_format(path, head):
+        return mappings.with_relations(format.read(data, name), relations, name)
+    if format := registry.by_suffix(path, "keys") or registry.by_content(head, "keys"):
+        keys: pl.DataFrame = format.read(path)
+        return keys
     rows = _from_table(_parse(data, name, source_ids, target_ids), saved=True)
     return decoded_links(rows, path)
 
@@ -106,20 +106,19 @@ def write_links(
         join: Add both sides' own columns.
         keep_unmatched: Add a row with no target for each source without a link.
     """
-    if path is not None and (suffix := text_suffix(path)):
-        check_writable(path)
-        if join:
-            warn(f"{os.fspath(path)}: {_NO_JOIN}")
-        write_text(links, path, suffix)
-        return
-    frame = written_frame(links, join=join, keep_unmatched=keep_unmatched)
-    if path is None or (suffix := mappings.mapping_suffix(path)) is None:
+    format = registry.by_suffix(path or "", *registry.WRITTEN)
+    if path is None or format is None or format.holds == "table":
+        frame = written_frame(links, join=join, keep_unmatched=keep_unmatched)
         write_table(without_formulas(frame, path), path)
         return
     check_writable(path)
     if join:
-        warn(f"{os.fspath(path)}: {_NO_JOIN}")
-    mappings.write_mappings(frame, path, suffix, decided=links.matcher.decides)
+        warn(f"{os.fspath(path)}: this format has no place for the two sides' own columns")
+    if format.holds == "annotations":
+        write_bytes(path, format.write(links, os.fspath(path)))
+    else:
+        frame = written_frame(links, join=False, keep_unmatched=keep_unmatched)
+        mappings.write_mappings(frame, path, decided=links.matcher.decides)
 
 
 def written_frame(links: Links, *, join: bool, keep_unmatched: bool) -> pl.DataFrame:

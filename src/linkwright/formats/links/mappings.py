@@ -1,29 +1,16 @@
-"""The formats made for links, and the one place that chooses among them."""
+"""What the formats made for links share: each row states a relation."""
 
 import os
-from collections.abc import Callable, Collection
-from functools import partial
-from pathlib import Path
+from collections.abc import Collection
 
 import polars as pl
-from pyoxigraph import RdfFormat
 
 from linkwright.core.errors import InputError, warn
 from linkwright.core.system.files import PathLike
-from linkwright.formats.io.streams import COMPRESSIONS, format_suffix, peek, write_bytes
-from linkwright.formats.lexical import sense_keys
-from linkwright.formats.links import alignment_rdf, same_as, sssom
+from linkwright.formats import registry
+from linkwright.formats.io.streams import write_bytes
 from linkwright.formats.links.relations import CANDIDATE, EXACT, PREDICATES
 
-WRITERS: dict[str, Callable[[pl.DataFrame], bytes]] = {
-    ".sssom.tsv": sssom.write,
-    ".rdf": alignment_rdf.write,
-    ".xml": alignment_rdf.write,
-    ".nt": partial(same_as.write, syntax=RdfFormat.N_TRIPLES),
-    ".ttl": partial(same_as.write, syntax=RdfFormat.TURTLE),
-    ".key": sense_keys.write,
-    ".key.txt": sense_keys.write,
-}
 _OPTIONAL = {
     "rank": pl.Int64,
     "score": pl.Float64,
@@ -33,25 +20,6 @@ _OPTIONAL = {
     "relation": pl.String,
     "reviewed": pl.Boolean,
 }
-
-
-def mapping_suffix(path: PathLike) -> str | None:
-    """Return the key of `WRITERS` that a name ends with, before any compression's extension."""
-    name = Path(Path(path).name.lower())
-    plain = name.stem if name.suffix in COMPRESSIONS else name.name
-    return next((suffix for suffix in WRITERS if plain.endswith(suffix)), None)
-
-
-def find_reader(data: bytes, name: str) -> Callable[[bytes, str], pl.DataFrame] | None:
-    """Return the reader that this content needs, or `None` for anything else, such as a table."""
-    head = peek(data)
-    for module in (alignment_rdf, same_as, sssom):
-        if module.looks_like(head):
-            reader: Callable[[bytes, str], pl.DataFrame] = module.read
-            return reader
-    if format_suffix(name) in (".nt", ".ttl"):
-        return same_as.read
-    return sssom.read if mapping_suffix(name) == ".sssom.tsv" and "subject_id" in head else None
 
 
 def with_relations(rows: pl.DataFrame, relations: Collection[str], name: str) -> pl.DataFrame:
@@ -66,7 +34,7 @@ def with_relations(rows: pl.DataFrame, relations: Collection[str], name: str) ->
     return rows.filter(wanted).drop(unused)
 
 
-def write_mappings(links: pl.DataFrame, path: PathLike, suffix: str, *, decided: bool) -> None:
+def write_mappings(links: pl.DataFrame, path: PathLike, *, decided: bool) -> None:
     """Write a frame of links, honouring any `relation` and `reviewed` columns.
 
     Args:
@@ -83,7 +51,9 @@ def write_mappings(links: pl.DataFrame, path: PathLike, suffix: str, *, decided:
     if not decided:
         settled = pl.when(pl.col("reviewed") | unmatched).then("relation")
         links = links.with_columns(relation=settled.otherwise(pl.lit(CANDIDATE)))
-    if suffix != ".sssom.tsv" and (count := links["target_id"].null_count()):
+    format = registry.by_suffix(path, "links", "keys")
+    assert format is not None
+    if format.name != "sssom" and (count := links["target_id"].null_count()):
         warn(f"{os.fspath(path)}: this format has no place for the {count:,} unmatched sources")
         links = links.filter(~unmatched)
-    write_bytes(path, WRITERS[suffix](links))
+    write_bytes(path, format.write(links))

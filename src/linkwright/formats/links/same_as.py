@@ -11,16 +11,11 @@ from linkwright.formats.io.streams import decode
 from linkwright.formats.links.relations import OWL, PREDICATES, RDFS, RELATION_OF, SAME_AS, SKOS
 
 _NODE = r"(?:<[^<>\s]*>|_:\S+)"
-_START = re.compile(
+START = re.compile(
     r"(?:\s|#[^\r\n]*+)*+"
     r"(?:@prefix\s|@base\s|(?i:prefix)\s+\S*:\s*<|(?i:base)\s+<"
     rf'|{_NODE}\s*<[^<>\s]*>\s*(?:{_NODE}\s*[.;,]|".*"\S*\s*[.;,]))'
 )
-
-
-def looks_like(head: str) -> bool:
-    """Recognise Turtle or N-Triples."""
-    return bool(_START.match(head))
 
 
 def read(data: bytes, name: str, syntax: RdfFormat = RdfFormat.TURTLE) -> pl.DataFrame:
@@ -46,7 +41,7 @@ def read(data: bytes, name: str, syntax: RdfFormat = RdfFormat.TURTLE) -> pl.Dat
     return pl.DataFrame(rows, schema, orient="row")
 
 
-def write(links: pl.DataFrame, *, syntax: RdfFormat) -> bytes:
+def write(links: pl.DataFrame, *, turtle: bool = False) -> bytes:
     """Return one triple for each link. Only plain identity is `owl:sameAs`."""
     triples = (
         Triple(
@@ -57,4 +52,5 @@ def write(links: pl.DataFrame, *, syntax: RdfFormat) -> bytes:
         for source, target, relation in links.select("source_id", "target_id", "relation").rows()
     )
     prefixes = {"owl": OWL, "rdfs": RDFS, "skos": SKOS}
+    syntax = RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES
     return serialize(triples, format=syntax, prefixes=prefixes) or b""

@@ -46,10 +46,10 @@ def read(data: bytes, name: str, *, separator: str) -> Table:
         return _read_carefully(text, name, delimiter=separator, quoting=csv.QUOTE_NONE)
 
 
-def write(frame: pl.DataFrame, name: str, *, separator: str) -> bytes:
-    """Return UTF-8 with a header, quoted where needed."""
+def write(frame: pl.DataFrame, name: str, *, separator: str, header: bool = True) -> bytes:
+    """Return UTF-8, quoted where needed."""
     output = io.BytesIO()
-    lists_as_text(frame).write_csv(output, separator=separator)
+    lists_as_text(frame).write_csv(output, separator=separator, include_header=header)
     return output.getvalue()
 
 

@@ -1,46 +1,23 @@
-"""The table formats, and the one place that chooses among them."""
+"""Reading and writing tables."""
 
 import os
 import re
 import sys
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import polars as pl
 
 from linkwright.core.errors import InputError
 from linkwright.core.system.files import PathLike
-from linkwright.formats.annotated.text_writers import TEXT_WRITERS, text_suffix
+from linkwright.formats import registry
 from linkwright.formats.io import limits
-from linkwright.formats.io.streams import format_suffix, read_bytes, write_bytes
-from linkwright.formats.links import mappings
-from linkwright.formats.tables import delimited, excel, frames, json_rows
+from linkwright.formats.io.streams import read_bytes, write_bytes
 from linkwright.formats.tables.grid import HeaderTest, find_table, starts_with_header
 from linkwright.formats.tables.table import Table, first_true
 
-
-class _Format(NamedTuple):
-    read: Callable[[bytes, str], Table]
-    write: Callable[[pl.DataFrame, str], bytes]
-
-
-_CSV = _Format(partial(delimited.read, separator=","), partial(delimited.write, separator=","))
-_TSV = _Format(partial(delimited.read, separator="\t"), partial(delimited.write, separator="\t"))
-_JSONL = _Format(partial(json_rows.read, lines=True), partial(json_rows.write, lines=True))
-_FORMATS = {
-    ".csv": _CSV,
-    ".tsv": _TSV,
-    ".json": _Format(partial(json_rows.read, lines=False), partial(json_rows.write, lines=False)),
-    ".jsonl": _JSONL,
-    ".ndjson": _JSONL,
-    ".parquet": _Format(frames.read_parquet, frames.write_parquet),
-    ".xlsx": _Format(excel.read, excel.write),
-}
-_CHOICES = f"{', '.join(_FORMATS)}, plain or with .gz, .xz or .bz2"
-_SIGNATURES = {rb"PAR1\x15": ".parquet", rb"PK\x03\x04": ".xlsx"}
+_PACKED = "plain or with .gz, .xz or .bz2"
+_CHOICES = ", ".join([*registry.suffixes("table"), _PACKED])
 _JSON_START = rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[\[{"\]])'
 _OTHER_FORMATS = rb"(\xef\xbb\xbf)?\s*(\xd0\xcf\x11\xe0|%PDF-|<\?xml|<!(?i:doctype)|<html|@prefix )"
 
@@ -61,11 +38,13 @@ def read_table(path: PathLike, *, line_column: str | None = None) -> pl.DataFram
 
 def write_table(frame: pl.DataFrame, path: PathLike | None = None) -> None:
     """Write a table atomically in the format of its extension, or as TSV on standard output."""
-    if path is not None:
-        _check_path(path, format_suffix(path) in _FORMATS, _CHOICES)
-        write_bytes(path, _FORMATS.get(format_suffix(path), _TSV).write(frame, os.fspath(path)))
+    format = registry.by_suffix(path or "", "table")
+    write = (format or registry.BY_NAME["tsv"]).write
+    if path is None:
+        write_stdout(write(frame, "standard output"))
         return
-    write_stdout(_TSV.write(frame, "standard output"))
+    _check_path(path, format is not None, _CHOICES)
+    write_bytes(path, write(frame, os.fspath(path)))
 
 
 def write_stdout(data: bytes) -> None:
@@ -80,8 +59,8 @@ def write_stdout(data: bytes) -> None:
 
 def check_writable(path: PathLike) -> None:
     """Refuse a path that `write_links` could not write, before any work is spent on it."""
-    known = format_suffix(path) in _FORMATS or mappings.mapping_suffix(path) or text_suffix(path)
-    _check_path(path, bool(known), ", ".join([*mappings.WRITERS, *TEXT_WRITERS, _CHOICES]))
+    choices = ", ".join([*registry.suffixes(*registry.WRITTEN), _PACKED])
+    _check_path(path, registry.by_suffix(path, *registry.WRITTEN) is not None, choices)
 
 
 def _check_path(path: PathLike, known_format: bool, choices: str) -> None:
@@ -109,7 +88,7 @@ def load_table(path: PathLike, has_header: HeaderTest = starts_with_header) -> T
 
 def parse_table(data: bytes, name: str, has_header: HeaderTest) -> Table:
     """Do as `load_table` does, with a file's content."""
-    table = _format_of(data, name).read(data, name)
+    table: Table = _format_of(data, name).read(data, name)
     _refuse_oversized(table)
     return table if table.headed else find_table(table, has_header)
 
@@ -126,17 +105,16 @@ def without_nan(table: Table) -> Table:
     return replace(table, frame=frame)
 
 
-def _format_of(data: bytes, name: str) -> _Format:
+def _format_of(data: bytes, name: str) -> registry.Format:
     """Trust a binary format's signature first, then the extension, then the first characters."""
-    for signature, suffix in _SIGNATURES.items():
-        if re.match(signature, data):
-            return _FORMATS[suffix]
+    if signed := registry.by_content(data[:16].decode("latin-1"), "table"):
+        return signed
     if re.match(_OTHER_FORMATS, data):
         raise InputError(name, f"not a format that can be read; use {_CHOICES}")
-    named = _FORMATS.get(format_suffix(name))
-    if not data and named is not _JSONL:
+    named = registry.by_suffix(name, "table")
+    if not data and named is not registry.BY_NAME["jsonl"]:
         raise InputError(name, "the file is empty")
-    return named or (_FORMATS[".json"] if re.match(_JSON_START, data) else _TSV)
+    return named or registry.BY_NAME["json" if re.match(_JSON_START, data) else "tsv"]
 
 
 def _refuse_oversized(table: Table) -> None:

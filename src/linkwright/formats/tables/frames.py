@@ -34,7 +34,7 @@ def from_frame(frame: Any, name: str) -> Table:
     return Table(name, texts, floats=floats)
 
 
-def read_parquet(data: bytes, name: str) -> Table:
+def read(data: bytes, name: str) -> Table:
     """Read Parquet."""
     try:
         frame = pl.read_parquet(io.BytesIO(data))
@@ -43,7 +43,7 @@ def read_parquet(data: bytes, name: str) -> Table:
     return from_frame(frame, name)
 
 
-def write_parquet(frame: pl.DataFrame, name: str) -> bytes:
+def write(frame: pl.DataFrame, name: str) -> bytes:
     """Return Parquet."""
     output = io.BytesIO()
     frame.rechunk().write_parquet(output)

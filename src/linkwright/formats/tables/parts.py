@@ -9,13 +9,14 @@ from pathlib import Path
 import polars as pl
 
 from linkwright.core.system.files import PathLike
-from linkwright.formats.io.streams import format_suffix, open_bytes
+from linkwright.formats import registry
+from linkwright.formats.io.streams import open_bytes
 from linkwright.formats.tables.files import parse_table
 from linkwright.formats.tables.frames import from_frame
 from linkwright.formats.tables.header_words import is_header_word
 from linkwright.formats.tables.table import Table
 
-SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
+SUFFIXES = [s for format in registry.FORMATS if format.read_parts for s in format.suffixes]
 
 _PART_BYTES = 1 << 22
 _PART_ROWS = 100_000
@@ -33,15 +34,11 @@ def table_parts(path: PathLike, rows: range | None = None) -> Iterator[Table]:
     Args:
         rows: The one part to read, of Parquet only.
     """
-    name, suffix = os.fspath(path), format_suffix(path)
+    format = registry.by_suffix(path, "table")
+    if format is None or format.read_parts is None:
+        raise NotInParts("its format is not read in parts")
     try:
-        if suffix == ".parquet":
-            yield from _parquet_parts(name, rows)
-        elif suffix in (".csv", ".tsv"):
-            yield from _delimited_parts(name)
-        else:
-            blocks = (block for block in _blocks(name, quoted=False) if block.strip())
-            yield from (parse_table(block, name, lambda _: True) for block in blocks)
+        yield from format.read_parts(os.fspath(path), *filter(None, [rows]))
     except UnicodeDecodeError:
         raise NotInParts("it is not UTF-8") from None
     except (OSError, EOFError, zlib.error, lzma.LZMAError, pl.exceptions.PolarsError):
@@ -53,13 +50,21 @@ def parquet_ranges(height: int) -> list[range]:
     return [range(start, start + _PART_ROWS) for start in range(0, height, _PART_ROWS)]
 
 
-def _parquet_parts(name: str, only: range | None) -> Iterator[Table]:
+def parquet_parts(name: str, only: range | None = None) -> Iterator[Table]:
+    """Yield the parts of a Parquet file, or only one."""
     rows = pl.scan_parquet(Path(name).absolute(), glob=False, hive_partitioning=False)
     for part in [only] if only else parquet_ranges(rows.select(pl.len()).collect().item()):
         yield from_frame(rows.slice(part.start, len(part)), name)
 
 
-def _delimited_parts(name: str) -> Iterator[Table]:
+def line_parts(name: str) -> Iterator[Table]:
+    """Yield the parts of a file in which each line stands alone."""
+    blocks = (block for block in _blocks(name, quoted=False) if block.strip())
+    return (parse_table(block, name, lambda _: True) for block in blocks)
+
+
+def delimited_parts(name: str) -> Iterator[Table]:
+    """Yield the parts of CSV or TSV, each read under the file's header."""
     header = b""
     for block in _blocks(name, quoted=True):
         table = parse_table(header + block, name, lambda _: True)
