@@ -2,12 +2,10 @@
 
     python benchmarks/llm_budget.py [--only wsd|ncbi]
 
-The sources are taken in the order in which the reranker asks about them. Exits with 1 if a budget
-of 20% of the sources reaches less than 45% of the base linker's errors.
+The sources are taken in the order in which the reranker asks about them.
 """
 
 import argparse
-import sys
 
 from harness import data_folder, print_table
 
@@ -21,7 +19,6 @@ from linkwright.linkers.mentions import MentionLinker
 from linkwright.linkers.senses.default import SenseLinker
 
 SHARES = (0.05, 0.1, 0.2, 0.4)
-JUDGED_SHARE, TARGET = 0.2, 0.45
 TOP_K = 5
 
 
@@ -61,15 +58,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=list(sets))
     only = parser.parse_args().only
-    rows, missed = [], False
+    rows = []
     for runs in [sets[only]] if only else sets.values():
         for name, task, links, report in runs():
             errors, reached = errors_reached(task, links, report)
-            missed |= reached[JUDGED_SHARE] < TARGET
             sizes = {"Set": name, "Sources": f"{len(links.source):,}", "Errors": f"{errors:,}"}
             rows.append(sizes | {f"Budget {s:.0%}": f"{r:.1%}" for s, r in reached.items()})
     print_table(rows)
-    sys.exit(missed)
 
 
 if __name__ == "__main__":

@@ -12,10 +12,10 @@ import warnings
 import numpy as np
 import polars as pl
 from harness import data_folder, print_table
-from mentions_accuracy import bare, ids_of
 
-from linkwright import BlinkLinker, LinkwrightWarning, ReFinEDLinker, link
+from linkwright import BlinkLinker, GreedyMatcher, LinkwrightWarning, ReFinEDLinker, link
 from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
+from linkwright.eval.annotated.linked_mentions import score_mentions
 from linkwright.formats import read_entities
 from linkwright.neural import BiEncoder, CrossEncoder
 from linkwright.train import train
@@ -45,16 +45,12 @@ def main():
     examples, known = sample(folder, "train", args.train)
     mentions, gold = sample(folder, "dev", args.held_out)
 
-    ids, wanted = ids_of(medic), dict(gold.group_by("source_id").agg("target_id").rows())
-
     def row(name, linker):
-        fits = [
-            [not ids[id_].isdisjoint(map(bare, wanted[key])) for id_ in offered]
-            for key, offered in link(mentions, medic, method=linker).rankings()
-        ]
+        best = link(mentions, medic, method=linker).rematch(GreedyMatcher())
+        scores = score_mentions(best, gold, medic).metrics
         figures = {
-            "Accuracy@1": np.mean([any(each[:1]) for each in fits]),
-            "Candidate recall": np.mean([any(each) for each in fits]),
+            "Accuracy@1": scores["accuracy"],
+            "Candidate recall": scores["candidate_recall"],
         }
         return {"Linker": name} | {key: f"{value:.3f}" for key, value in figures.items()}
 

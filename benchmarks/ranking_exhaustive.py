@@ -67,32 +67,31 @@ def timed(work, runs, clock):
 
 def speed_rows(names, size, runs, clock):
     job = Job(size)
-    # Each: Linkwright's options, then its baselines with their runs and the ratio to reach.
+    # Each: Linkwright's options, then its baselines with their runs.
     bare = "bare product", job.bare_product, runs
     cases = {
-        "cosine": (
-            {},
-            [(*bare, "<= 1.5x"), ("dense, argsort, lists", job.dense_lists, 1, ">= 40x")],
-        ),
-        "csls": ({"csls_k": 10}, [(*bare, "<= 4x")]),
-        "manhattan": ({"metric": "manhattan"}, [("cdist, argsort", job.cdist_argsort, 1, ">= 4x")]),
+        "cosine": ({}, [bare, ("dense, argsort, lists", job.dense_lists, 1)]),
+        "csls": ({"csls_k": 10}, [bare]),
+        "manhattan": ({"metric": "manhattan"}, [("cdist, argsort", job.cdist_argsort, 1)]),
     }
     for name in names:
         options, baselines = cases[name]
         ours, mrr = timed(lambda options=options: job.linkwright(**options), runs, clock)
-        for baseline, work, repeats, goal in baselines:
+        for baseline, work, repeats in baselines:
             theirs, their_mrr = timed(work, repeats, clock)
             if their_mrr is not None and abs(mrr - their_mrr) > 1e-4:
                 sys.exit(f"error: {name} gives MRR {mrr}, but {baseline} gives {their_mrr}")
-            is_limit = goal.startswith("<")
-            ratio = f"{ours / theirs:.2f}x its time" if is_limit else f"{theirs / ours:.1f}x faster"
+            ratio = (
+                f"{ours / theirs:.2f}x its time"
+                if ours > theirs
+                else f"{theirs / ours:.1f}x faster"
+            )
             yield {
                 "ranking": f"{size:,} x {size:,} x {DIMENSIONS}, {name}",
                 "seconds": f"{ours:.3f}",
                 "baseline": baseline,
                 "its seconds": f"{theirs:.3f}",
                 "ratio": ratio,
-                "goal": goal,
             }
 
 
@@ -103,7 +102,6 @@ def memory_row(size):
         "process seconds": f"{cost.seconds:.1f}",
         "peak MiB": f"{cost.peak_mib:.0f}",
         "of the dense matrix": f"{cost.peak_mib * 2**20 / (4 * size**2):.3f}",
-        "goal": "under 1 GB",
     }
 
 

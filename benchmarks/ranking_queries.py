@@ -59,7 +59,6 @@ def main():
         "seconds": f"{ours:.3f}",
         "warm ranx": f"{theirs:.3f}",
         "ratio": f"{theirs / ours:.1f}x faster",
-        "goal": ">= 25x",
     }
     print_table([row])
 

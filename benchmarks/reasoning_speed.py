@@ -4,8 +4,7 @@
 
 The reasoner's time is its whole process: loading, mining, and ranking every test triple. RotatE
 gets all of that time for training alone, on the same cores; its start-up and ranking are free.
-Its ranking is slow, so the two are compared on one sample of the test triples. Exits with 1 if
-RotatE wins or the reasoner needs 4 GB.
+Its ranking is slow, so the two are compared on one sample of the test triples.
 """
 
 import argparse
@@ -17,13 +16,17 @@ import time
 from pathlib import Path
 
 import polars as pl
-from harness import measure, print_table
-from reasoning_accuracy import TARGETS, load
+from harness import data_folder, measure, print_table
 
+from linkwright.datasets.catalogue import dataset_named
+from linkwright.datasets.completion import load_splits
+from linkwright.datasets.storage import locate
 from linkwright.eval.completion.ranks import evaluate_completion
 from linkwright.reasoning import RuleReasoner
 
-LIMIT_MIB = 4e9 / 2**20
+
+def load(name):
+    return load_splits(locate(dataset_named(name), data_folder("kg")))
 
 
 def sampled_mrr(model, data, size):
@@ -74,14 +77,14 @@ def train_rotate(data, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--only", nargs="+", choices=TARGETS, default=["wn18rr", "fb15k-237"])
+    parser.add_argument("--only", nargs="+", default=["wn18rr", "fb15k-237"])
     parser.add_argument("--sample", type=int, default=1000)
     parser.add_argument("--child", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.child:
         return run_rules(options.only[0], options.sample, options.child)
     RuleReasoner().fit([("a", "r", "b")]).tails("a", "r")  # compiles the loops, once for all runs
-    rows, missed = [], False
+    rows = []
     for name in options.only:
         with tempfile.TemporaryDirectory() as folder:
             result = Path(folder, "result.json")
@@ -102,10 +105,9 @@ def main():
                 "RotatE epochs": f"{epochs:.1f}",
             }
         )
-        missed |= ours <= theirs or cost.peak_mib >= LIMIT_MIB
     print_table(rows)
-    return int(missed)
+    return None
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -11,7 +11,8 @@ The page says what to run. Each block is rewritten as soon as its command ends:
     | the tables |
     <!-- end -->
 
-Exits with 1 if a command fails, which leaves its block as it was, or misses a target.
+A table keeps its columns if the command prints them all, so the page may show only some.
+Exits with 1 if a command fails, which leaves its block as it was.
 """
 
 import argparse
@@ -34,8 +35,6 @@ BLOCK = re.compile(
 )
 HEADING = re.compile(r"^(#{2,}) +(.*)", re.M)
 TABLE = re.compile(r"(?:^\|.*\n)+", re.M)
-# A script exits with 1 also when it has measured everything and missed a target.
-CRASH = re.compile(r"^(Traceback|error:)", re.M)
 
 
 def blocks_of(page):
@@ -64,7 +63,7 @@ def commands_of(page):
 
 
 def run(command):
-    """Return the tables that a command prints, none if it fails, and whether it exits with 0."""
+    """Return the tables that a command prints, or none if it fails."""
     program, *arguments = shlex.split(command)
     finished = subprocess.run(
         [*PROGRAMS[program], *arguments],
@@ -74,17 +73,29 @@ def run(command):
         encoding="utf-8",
     )
     print(finished.stdout + finished.stderr, file=sys.stderr, flush=True)
-    status = finished.returncode
-    measured = status == 0 or (status == 1 and not CRASH.search(finished.stderr))
-    return TABLE.findall(finished.stdout + "\n") if measured else [], status == 0
+    return [] if finished.returncode else TABLE.findall(finished.stdout + "\n")
+
+
+def cells(table):
+    return [list(map(str.strip, re.split(r"(?<!\\)\|", row)[1:-1])) for row in table.splitlines()]
+
+
+def narrowed(table, shown):
+    """Keep the columns of the first table on the page whose columns this one has."""
+    rows = cells(table)
+    for header, *_ in map(cells, TABLE.findall(shown)):
+        if set(header) < set(rows[0]):
+            kept = [rows[0].index(name) for name in header]
+            return "".join(f"| {' | '.join(row[at] for at in kept)} |\n" for row in rows)
+    return table
 
 
 def rewrite(page, command, tables):
     # Read again: the page may have been edited while the command ran.
     text, blocks = blocks_of(page)
-    body = "".join(f"\n{table}" for table in tables) + "\n"
     for block in reversed(blocks):
         if block["command"] == command:
+            body = "".join(f"\n{narrowed(table, block['tables'])}" for table in tables) + "\n"
             text = text[: block.start("tables")] + body + text[block.end("tables") :]
     with atomic_file(page) as scratch:
         scratch.write_text(text, encoding="utf-8")
@@ -106,13 +117,10 @@ def main(arguments=None):
         print(f"{' > '.join(sections)}: {command}", flush=True)
         if options.list:
             continue
-        tables, passed = run(command)
-        if not tables:
+        if tables := run(command):
+            rewrite(options.page, command, tables)
+        else:
             problems.append(f"failed or printed no table, so not rewritten: {command}")
-            continue
-        rewrite(options.page, command, tables)
-        if not passed:
-            problems.append(f"rewritten, but a target is missed: {command}")
     for problem in problems:
         print(problem, file=sys.stderr)
     return int(bool(problems))

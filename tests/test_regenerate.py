@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from linkwright.bench.catalogue import BENCHMARKS, METHODS
+
 ROOT = Path(__file__).resolve().parents[1]
 SCRIPT = runpy.run_path(str(ROOT / "benchmarks" / "regenerate.py"))
 
@@ -48,8 +50,10 @@ def test_a_section_is_rewritten_alone(regenerate, tmp_path, section):
     assert regenerate(section) == (0, page_text(tmp_path, NEW, OLD))
 
 
-def test_a_missed_target_is_recorded(regenerate, tmp_path):
-    assert regenerate("speed", ending="sys.exit(1)") == (1, page_text(tmp_path, NEW, OLD))
+def test_a_table_keeps_the_columns_that_the_page_shows():
+    printed = "| a | b | c |\n|---|---:|---|\n| x \\| y | 2 | 3 |\n"
+    narrow = SCRIPT["narrowed"](printed, "\n| b | a |\n|---|---|\n| 0 | 0 |\n")
+    assert narrow == "| b | a |\n| ---: | --- |\n| 2 | x \\| y |\n"
 
 
 @pytest.mark.parametrize("ending", ["1 / 0", "sys.exit('error: no data')", "sys.exit(2)"])
@@ -80,3 +84,14 @@ def test_the_real_page_names_scripts_that_exist():
     scripts = [words[1] for words in commands if words[0] == "python"]
     assert scripts
     assert [script for script in scripts if not (ROOT / script).is_file()] == []
+
+
+def test_the_real_page_names_rows_that_exist():
+    commands = [each.split() for each in SCRIPT["commands_of"](ROOT / "docs" / "benchmarks.md")]
+    runs = [words[2:] for words in commands if words[:2] == ["linkwright", "bench"]]
+    assert runs
+    for words in runs:
+        flag = words.index("--method")
+        for dataset in words[:flag]:
+            for method in words[flag + 1].split(","):
+                assert BENCHMARKS[dataset].kind in METHODS[method].kinds

@@ -3,22 +3,31 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
 from linkwright.bench.entries import Benchmark, Case, Method, Problem, through_link
+from linkwright.bench.scores import with_untuned
 from linkwright.blocking import BlockingStrategy
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
+from linkwright.core.links import Links
 from linkwright.core.source import EntitySource
 from linkwright.datasets.catalogue import CHATEL, GSC_PLUS, NCBI_DISEASE
 from linkwright.datasets.mentions import HPO, MEDIC, data_file, load_chatel, load_gsc, load_ncbi
 from linkwright.eval.annotated.linked_mentions import score_mentions
+from linkwright.eval.metric import Metric, ratio
+from linkwright.eval.report import EvaluationReport
 from linkwright.formats import read_entities
+from linkwright.sources.resolving import resolver
 
 MENTIONS = "mentions"
 
-_BRANCHES = ("HP:0000118", "HP:0000005")  # phenotypic abnormality, and mode of inheritance
+_PHENOTYPES, _INHERITANCE = "HP:0000118", "HP:0000005"
+_FIRST = Metric(
+    "accuracy@1", "correct best candidates / gold mentions with an id", ("first", "linkable"), ratio
+)
 _NCBI = "The 960 test spans, without their types, against all of MEDIC, in shuffled order"
 
 
@@ -38,44 +47,73 @@ def _shuffled(folder: Path, name: str, seed: int) -> Entities:
     return concepts.take(np.random.default_rng(seed).permutation(len(concepts)))
 
 
-def _ncbi(folder: Path, seed: int) -> list[Case]:
-    (mentions, gold), medic = load_ncbi(folder, "test"), _shuffled(folder, MEDIC, seed)
-    return [Case(Problem(mentions, medic), partial(score_mentions, gold=gold, kb=medic))]
+def _ncbi(folder: Path, seed: int, *, known: bool = False, nil: bool = False) -> list[Case]:
+    medic, gold = _shuffled(folder, MEDIC, seed), load_ncbi(folder, "test")[1]
+    mentions = load_ncbi(folder, "train+dev+test" if known else "test")[0]
+    told = load_ncbi(folder, "train+dev")[1] if known else gold.clear()
+    if nil:
+        concept = resolver(medic)
+        used = sorted(set(filter(None, map(concept, [*told["target_id"], *gold["target_id"]]))))
+        gone = set(np.random.default_rng(seed).choice(used, len(used) // 5, replace=False))
+        told = told.filter([concept(id_) not in gone for id_ in told["target_id"]])
+        medic = medic.take([row for row, id_ in enumerate(medic.ids) if id_ not in gone])
+
+    def score(links: Links) -> EvaluationReport:
+        decided, best = (
+            score_mentions(each, gold, medic, nil=nil, partial_gold=True)
+            for each in (links, links.rematch(min_probability=0))
+        )
+        outcomes = decided.outcomes.with_columns(first=best.outcomes["tp"])
+        metrics = [_FIRST, *decided.definitions.values()]
+        return EvaluationReport.from_outcomes(
+            outcomes, metrics, counts=decided.counts, notes=decided.notes
+        )
+
+    return [Case(Problem(mentions, medic, {"known": told} if known else {}), score)]
 
 
-def _ncbi_known(folder: Path, seed: int) -> list[Case]:
-    medic = _shuffled(folder, MEDIC, seed)
-    mentions = load_ncbi(folder, "train+dev+test")[0]
-    known, gold = (load_ncbi(folder, split)[1] for split in ("train+dev", "test"))
-    score = partial(score_mentions, gold=gold, kb=medic, partial_gold=True)
-    return [Case(Problem(mentions, medic, {"known": known}), score)]
-
-
-def _gsc(folder: Path, seed: int) -> list[Case]:
+def _gsc(branches: Sequence[str], folder: Path, seed: int) -> list[Case]:
     (documents, gold), hpo = load_gsc(folder, "test"), _shuffled(folder, HPO, seed)
-    problem = Problem(documents, hpo, {"under": _BRANCHES})
+    problem = Problem(documents, hpo, {"under": branches} if branches else {})
     return [Case(problem, partial(score_mentions, gold=gold, kb=hpo))]
 
 
 def _chatel(name: str, folder: Path, seed: int) -> list[Case]:
     mentions, entities, offers, gold = load_chatel(data_file(folder, name), seed)
     problem = Problem(mentions, entities, {"blocking": _Offered(offers, entities)})
-    return [Case(problem, partial(score_mentions, gold=gold))]
+    texts = zip(mentions.ids, mentions.table["text"], strict=True)
+    tuning = {id_ for id_, at in texts if crc32(mentions.texts[at].encode()) % 3 == 0}
+    return [Case(problem, lambda links: with_untuned(score_mentions(links, gold), tuning))]
 
 
 MENTION_BENCHMARKS = {
-    "ncbi-disease": Benchmark("el", MENTIONS, NCBI_DISEASE, _ncbi, f"{_NCBI}; no training."),
-    "ncbi-disease-known": Benchmark(
-        "el", MENTIONS, NCBI_DISEASE, _ncbi_known, f"{_NCBI}; train and dev are known."
-    ),
-    "gsc-plus": Benchmark(
-        "el",
-        MENTIONS,
-        GSC_PLUS,
-        _gsc,
-        "The 206 test abstracts as plain text, against HPO's phenotype and inheritance branches; "
-        "spans must be exact, and gold outside those branches counts as missed.",
-    ),
+    **{
+        f"ncbi-disease{suffix}": Benchmark("el", MENTIONS, NCBI_DISEASE, cases, f"{_NCBI}; {rest}.")
+        for suffix, cases, rest in (
+            ("", partial(_ncbi), "no training"),
+            ("-known", partial(_ncbi, known=True), "train and dev are known"),
+            (
+                "-nil",
+                partial(_ncbi, known=True, nil=True),
+                "train and dev are known, but a fifth of the gold's concepts are removed",
+            ),
+        )
+    },
+    **{
+        f"gsc-plus{suffix}": Benchmark(
+            "el",
+            MENTIONS,
+            GSC_PLUS,
+            partial(_gsc, branches),
+            f"The 206 test abstracts as plain text, against {part}; spans must be exact, and any "
+            "other gold counts as missed.",
+        )
+        for suffix, branches, part in (
+            ("", [_PHENOTYPES, _INHERITANCE], "HPO's phenotype and inheritance branches"),
+            ("-whole", [], "all of HPO"),
+            ("-phenotypes", [_PHENOTYPES], "HPO's phenotypes"),
+        )
+    },
     **{
         f"chatel-{short}": Benchmark(
             "el",

@@ -32,17 +32,21 @@ def score_decided(data: LinkedPair, given: Collection[str], links: Links) -> Eva
     """Give precision, recall and F1 over the judged sources whose links were not `given`."""
     judged = set(data.source.ids if data.judged_sources is None else data.judged_sources)
     judged.difference_update(given)
-    predicted, gold = (
-        [pair for pair in pairs if pair[0] in judged] for pairs in (links.pairs(), data.gold)
-    )
-    report = Evaluator.evaluate_pairs(predicted, gold)
-    untuned = ~pl.col("source_id").is_in(sorted(data.tuning_sources))
+    predicted = links.to_frame().filter(pl.col("source_id").is_in(sorted(judged)))
+    gold = [pair for pair in data.gold if pair[0] in judged]
     sizes = f"{len(data.source):,} sources, {len(data.target):,} targets"
+    report = with_untuned(Evaluator.evaluate_pairs(predicted, gold), data.tuning_sources)
+    return report.with_notes(_DECIDED, f"{sizes}, {len(gold):,} gold links scored.")
+
+
+def with_untuned(report: EvaluationReport, tuning_sources: Collection[str]) -> EvaluationReport:
+    """Add the F1 of the sources that no default was tuned on."""
+    untuned = ~pl.col("source_id").is_in(sorted(tuning_sources))
     return EvaluationReport.from_outcomes(
         report.outcomes.with_columns((pl.col("tp", "fp", "fn") * untuned).name.prefix("untuned_")),
         [*report.definitions.values(), _UNTUNED_F1],
         counts=report.counts,
-        notes=[_DECIDED, f"{sizes}, {len(gold):,} gold links scored."],
+        notes=report.notes,
     )
 
 

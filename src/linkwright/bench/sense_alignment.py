@@ -45,5 +45,4 @@ SENSE_ALIGNMENT_BENCHMARKS = {
     )
     for language, stem in LANGUAGES.items()
     for variant, protocol in _PROTOCOLS.items()
-    if not variant or language == "english"
 }

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from linkwright.bench.entries import Benchmark, Case, Method, Problem, through_link
 from linkwright.core.entities import Entities
@@ -35,7 +36,10 @@ def _cases(folder: Path, seed: int) -> list[Case]:
 
 
 def _score(published: dict[str, str], gold: Pairs, links: Links) -> EvaluationReport:
-    return evaluate_senses([(published[code], key) for code, key in links.pairs()], gold)
+    answers = links.to_frame().select(
+        pl.col("source_id").replace(published), "target_id", "probability"
+    )
+    return evaluate_senses(answers, gold)
 
 
 SENSE_BENCHMARKS = {

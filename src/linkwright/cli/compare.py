@@ -22,7 +22,10 @@ def compare(
     ] = None,
     metric: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Test this metric only. Repeatable.  [default: all]"),
+        typer.Option(
+            metavar="NAME",
+            help="Test this metric only. Repeatable.  [default: all but calibration]",
+        ),
     ] = None,
     all_pairs: Annotated[
         bool, typer.Option("--all-pairs", help="Test every pair, not only against the baseline.")

@@ -12,12 +12,12 @@ import numpy as np
 import polars as pl
 
 from linkwright.core.errors import LinkwrightError
+from linkwright.eval.calibration import probability_bin
 from linkwright.eval.metric import f1_score, ratio
 from linkwright.eval.report import EvaluationReport
 
 _MOST_POINTS = 200
 _MOST_LABELS = 30
-_CALIBRATION_BINS = 10
 _RANK_EDGES = (1, 2, 3, 4, 6, 11, 21, 51, 101)
 _NO_LABEL, _OTHER_LABELS = "(none)", "(other)"
 
@@ -188,10 +188,9 @@ def _calibration(outcomes: pl.DataFrame) -> Plot | None:
     values = predictions[column].cast(pl.Float64)
     if values.n_unique() < 2 or not values.is_between(0, 1).all():
         return None
-    bins = (values * _CALIBRATION_BINS).floor().clip(upper_bound=_CALIBRATION_BINS - 1)
     right = pl.col("tp").sum() / (pl.col("tp") + pl.col("fp")).sum()
     points = (
-        predictions.group_by(bins.alias("bin"))
+        predictions.group_by(probability_bin(pl.col(column).cast(pl.Float64)).alias("bin"))
         .agg(x=pl.col(column).mean(), y=right, count=pl.len())
         .sort("bin")
         .to_dict(as_series=False)

@@ -9,6 +9,7 @@ import polars as pl
 from linkwright.core.entities import Entities
 from linkwright.core.links import Links
 from linkwright.core.source import EntitySource
+from linkwright.eval.calibration import with_calibration
 from linkwright.eval.metric import Metric, f1_score, ratio, share
 from linkwright.eval.report import EvaluationReport
 from linkwright.formats.graphs.iris import reconciled
@@ -100,7 +101,8 @@ def score_mentions(
         word: int((outcomes["outcome"] == word).sum())
         for word in ("correct", "wrong", "missed", "spurious")
     }
-    metrics = [*_ACCURACY, *_LINKED, *([] if offers is None else [_OFFERED])]
+    outcomes, more = with_calibration(outcomes, pl.col("target_id").is_not_null(), pl.col("tp"))
+    metrics = [*_ACCURACY, *_LINKED, *([] if offers is None else [_OFFERED]), *more]
     return EvaluationReport.from_outcomes(outcomes, metrics, counts=counts, notes=notes)
 
 

@@ -16,6 +16,7 @@ class Evaluator:
 
     Pairs are `(source_id, target_id)`, pairs of `Entity`, `AlignmentResult`s, `Links`,
     `Candidates`, a data frame or a path. A target of `None` says that the source has no match.
+    Pairs and answers that all have a probability get `calibration_error` too.
     """
 
     @staticmethod

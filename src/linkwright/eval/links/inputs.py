@@ -17,7 +17,7 @@ Pairs: TypeAlias = LinksLike | Candidates
 def pair_table(pairs: Pairs, name: str) -> pl.DataFrame:
     """Return `source_id` and `target_id` in the order given; a null target means no match.
 
-    A `relation` column is kept, since it can mark a gold pair as unsure.
+    A `relation` column is kept, since it can mark a gold pair as unsure, and so is `probability`.
 
     Args:
         name: The argument's name, for errors.
@@ -30,7 +30,7 @@ def pair_table(pairs: Pairs, name: str) -> pl.DataFrame:
         if sources is not None and targets is not None:
             return pl.DataFrame({"source_id": sources, "target_id": targets})
     rows = read_links(pairs, name=name)
-    return rows.select(column for column in (*PAIR, "relation") if column in rows.columns)
+    return rows.select(name for name in (*PAIR, "relation", "probability") if name in rows.columns)
 
 
 def candidate_table(candidates: Candidates) -> pl.DataFrame:

@@ -26,7 +26,7 @@ def described(
 ) -> EvaluationReport:
     """Add scores, labels, `candidates`, and each file's own columns as `gold.NAME` and so on."""
     outcomes = report.outcomes
-    if scores := [name for name in _SCORES if name in rows.columns]:
+    if scores := [name for name in _SCORES if name in rows and name not in outcomes]:
         best = rows.group_by(PAIR).agg(pl.col(name).max() for name in scores)
         outcomes = _joined(outcomes, best, PAIR)
     tables = {"source": _table("source", source, rows, gold_rows)}

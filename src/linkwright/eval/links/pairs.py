@@ -9,6 +9,7 @@ import polars as pl
 
 from linkwright.core.arrays import Floats
 from linkwright.core.errors import LinkwrightError
+from linkwright.eval.calibration import with_calibration
 from linkwright.eval.links.inputs import PAIR, distinct_links
 from linkwright.eval.metric import Metric, f1_score, harmonic_mean, share
 from linkwright.eval.report import EvaluationReport
@@ -45,7 +46,8 @@ def score_pairs(
     answers = distinct_links(gold)
     missed = answers.join(links, on=PAIR, how="anti", maintain_order="left")
     outcomes = _outcomes(_marked(links, answers, "wrong"), missed)
-    return _report(outcomes, PAIR_METRICS, {"gold": answers.height}, ignored).with_notes(*notes)
+    counts = {"gold": answers.height}
+    return _report(outcomes, predicted, PAIR_METRICS, counts, ignored).with_notes(*notes)
 
 
 def score_answers(
@@ -69,9 +71,8 @@ def score_answers(
     # A source counts once towards recall, however many of its answers were given.
     first = pl.struct("source_id", "outcome").is_first_distinct()
     outcomes = _outcomes(judged, missed).with_columns(found=pl.col("tp") * first)
-    return _report(outcomes, ANSWER_METRICS, {"gold_sources": wanted.height}, ignored).with_notes(
-        *notes
-    )
+    counts = {"gold_sources": wanted.height}
+    return _report(outcomes, predicted, ANSWER_METRICS, counts, ignored).with_notes(*notes)
 
 
 def score_blocking(
@@ -141,6 +142,7 @@ def _outcomes(judged: pl.DataFrame, missed: pl.DataFrame | None = None) -> pl.Da
 
 def _report(
     outcomes: pl.DataFrame,
+    predicted: pl.DataFrame,
     metrics: tuple[Metric, ...],
     gold_count: dict[str, int],
     ignored: int | None,
@@ -151,4 +153,8 @@ def _report(
     if ignored is not None:
         counts["ignored"] = ignored
         notes.append("The gold is partial: links from sources that it does not list are ignored.")
-    return EvaluationReport.from_outcomes(outcomes, metrics, counts=counts, notes=notes)
+    if "probability" in predicted.columns:
+        best = predicted.group_by(PAIR).agg(pl.col("probability").max())
+        outcomes = outcomes.join(best, on=PAIR, how="left", maintain_order="left")
+    outcomes, more = with_calibration(outcomes, pl.col("fn") == 0, pl.col("tp"))
+    return EvaluationReport.from_outcomes(outcomes, [*metrics, *more], counts=counts, notes=notes)

@@ -8,6 +8,7 @@ import polars as pl
 from linkwright.core.arrays import Floats
 from linkwright.core.errors import InputError, warn
 from linkwright.core.system.files import PathLike
+from linkwright.eval.calibration import with_calibration
 from linkwright.eval.links.inputs import PAIR, distinct_links
 from linkwright.eval.metric import Metric, ratio
 from linkwright.eval.report import EvaluationReport
@@ -45,12 +46,14 @@ def evaluate_senses(predicted: LinksLike, gold: LinksLike) -> EvaluationReport:
     >>> evaluate_senses([("a", "x"), ("a", "y")], [("a", "x"), ("b", "z")]).metrics["recall"]
     0.25
     """
+    rows = read_links(predicted)
     given, wanted = (
-        distinct_links(read_links(links))
-        .group_by("source_id", maintain_order=True)
-        .agg("target_id")
-        for links in (predicted, gold)
+        distinct_links(links).group_by("source_id", maintain_order=True).agg("target_id")
+        for links in (rows, read_links(gold))
     )
+    if "probability" in rows.columns:
+        chances = rows.group_by("source_id").agg(pl.col("probability").mean())
+        given = given.join(chances, on="source_id", maintain_order="left")
     keys, credit, instance = pl.col("predicted"), pl.col("credit"), pl.col("source_id")
     outcomes = (
         wanted.rename({"target_id": "answers"})
@@ -95,7 +98,9 @@ def evaluate_senses(predicted: LinksLike, gold: LinksLike) -> EvaluationReport:
             f"no answer has a gold instance's id: the answers have {given['source_id'][0]!r:.80}, "
             f"the gold {wanted['source_id'][0]!r:.80}"
         )
-    return EvaluationReport.from_outcomes(outcomes, SENSE_METRICS, counts=counts, notes=notes)
+    outcomes, more = with_calibration(outcomes, keys.is_not_null(), credit)
+    metrics = [*SENSE_METRICS, *more]
+    return EvaluationReport.from_outcomes(outcomes, metrics, counts=counts, notes=notes)
 
 
 def as_senses(predicted: PathLike, gold: PathLike) -> EvaluationReport:

@@ -10,6 +10,7 @@ import polars as pl
 
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.system.progress import track
+from linkwright.eval.calibration import CALIBRATION_ERROR
 from linkwright.eval.report import EvaluationReport
 from linkwright.eval.stats.changes import changed_items
 from linkwright.eval.stats.confidence import Interval, interval_records, intervals
@@ -100,8 +101,8 @@ def compare(
     """Test each system against the first. All must have been scored on the same gold.
 
     Args:
-        metrics: The metrics to test; by default all. Slices are tested on the first, or by
-            default on `f1` or `MRR`.
+        metrics: The metrics to test; by default all but `calibration_error`. Slices are tested on
+            the first, or by default on `f1` or `MRR`.
         by: The columns to slice by, as in `slices`. By default, the built-in ones but
             `candidates`, which puts different items in each system's slices.
         all_pairs: Test every system against every earlier one.
@@ -149,7 +150,8 @@ def _metric_names(
     shared = [name for name in first if all(name in other for other in others)]
     if not shared:
         raise LinkwrightError("the systems share no metric that derives from their items")
-    names = list(dict.fromkeys([wanted] if isinstance(wanted, str) else wanted or shared))
+    usual = [name for name in shared if name != CALIBRATION_ERROR.name]
+    names = list(dict.fromkeys([wanted] if isinstance(wanted, str) else wanted or usual))
     for name in names:
         if name not in shared:
             raise LinkwrightError(f"cannot compare on {name!r}: choose from {', '.join(shared)}")

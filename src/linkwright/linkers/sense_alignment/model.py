@@ -73,7 +73,7 @@ class SensePairModel:
 
     @classmethod
     def shipped(cls, *, with_encoder: bool) -> "SensePairModel":
-        """Return the weights that `benchmarks/sense_alignment.py --rebuild` fitted."""
+        """Return the weights that `scripts/sense_alignment_weights.py` fitted."""
         stored = json.loads(resources.files(__package__).joinpath("weights.json").read_bytes())
         return cls.from_json(stored["meaning" if with_encoder else "wording"])
 

@@ -19,7 +19,7 @@ from linkwright.linkers.tables.lookup.properties import numbers_clash
 from linkwright.linkers.tables.lookup.terms import Terms
 from linkwright.pipeline.judge import shipped_judges
 
-# Log-odds against "none of them", from `benchmarks/lookup_quality.py --fit`.
+# Log-odds against "none of them", from `scripts/lookup_weights.py --fit`.
 JUDGE = shipped_judges(__package__)["name"]
 _ROW_CHARS = 200
 _CODE = re.compile(r"(?<!\S)(?=\S*\d)\S{4,}")

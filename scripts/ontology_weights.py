@@ -8,10 +8,12 @@ import argparse
 import json
 
 import numpy as np
-from ontologies_accuracy import load
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from linkwright.datasets.catalogue import ANATOMY, CONFERENCE
+from linkwright.datasets.ontologies import load_anatomy, load_conference
+from linkwright.datasets.storage import locate
 from linkwright.linkers import ontologies
 from linkwright.linkers.ontologies.alignment import Alignment
 from linkwright.linkers.ontologies.linker import OntologyLinker
@@ -23,6 +25,20 @@ HELD = ("definition", "shared values")
 # Conference has few links to tune on, and would be drowned.
 TRACK_WEIGHTS = {"anatomy": 1, "conference": 3}
 ROUNDS, RIDGE, WORST_RIVALRY = 4, 0.25, -3
+
+
+def load(seed):
+    """Return each track's disguised pairs of ontologies, each with the sources to tune on."""
+    anatomy = load_anatomy(locate(ANATOMY)).disguised(seed)
+    pairs = load_conference(locate(CONFERENCE)).values()
+    conference = [data.disguised(seed) for data in pairs]
+    return {
+        "anatomy": [(anatomy, anatomy.tuning_sources)],
+        "conference": [
+            (data, frozenset(() if place % 3 else data.source.ids))
+            for place, data in enumerate(conference)
+        ],
+    }
 
 
 def examples(linker, data, tuning, names, weight):

@@ -1,31 +1,36 @@
-"""How well the lookup method links rows one at a time, and whether its probabilities hold.
+"""Fit the lookup method's weights, or score them on the sources that the fit leaves out.
 
-    python benchmarks/lookup_quality.py [--fit] [--sample N]
+    python scripts/lookup_weights.py [--fit] [--sample N]
 
 A quarter of each target is removed, so that some sources have no partner. `--fit` prints the
-weights of scoring/lookup/rows.py from a fixed third of the sources; the table scores the other two.
+weights of linkers/tables/lookup/rows.py from a fixed third of the sources; the table scores the
+other two. The data sets are read from $LINKWRIGHT_DATA.
 """
 
 import argparse
 import random
+import runpy
 from collections import defaultdict
+from pathlib import Path
 from string import ascii_lowercase
 from zlib import crc32
 
 import numpy as np
-from harness import data_folder, print_table
-from mentions_accuracy import bare, ids_of
 from scipy.optimize import minimize
 
 from linkwright import Entities, Entity, link
 from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
 from linkwright.datasets.records import load_leipzig
+from linkwright.eval import Evaluator
 from linkwright.formats import read_entities
 from linkwright.linkers.tables.lookup.linker import LookupLinker
 from linkwright.linkers.tables.lookup.listing import keys_of
 from linkwright.linkers.tables.lookup.rows import JUDGE, RowIndex
+from linkwright.sources.resolving import resolver
 
 WEIGHTS = JUDGE.to_json()
+HARNESS = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "harness.py"))
+data_folder, print_table = HARNESS["data_folder"], HARNESS["print_table"]
 
 # What fitting starts from and is drawn towards, set by hand.
 PRIOR = {
@@ -67,12 +72,9 @@ def disease_names():
     folder = data_folder("el/ncbi-disease")
     medic = read_entities(data_file(folder, MEDIC))
     # The corpus often gives an id that MEDIC lists only as an alternative.
-    owners, gold = defaultdict(set), defaultdict(set)
-    for concept, ids in ids_of(medic).items():
-        for id_ in ids:
-            owners[id_].add(concept)
+    concept, gold = resolver(medic), defaultdict(set)
     for name, id_ in load_ncbi(folder, "train+dev")[1].select("mention", "target_id").rows():
-        gold[name] |= owners[bare(id_)]
+        gold[name] |= {concept(id_)} - {None}
     names = Entities.of(Entity(name, [name]) for name in sorted(gold))
     return names, thinned(medic), gold
 
@@ -152,7 +154,8 @@ def score(name, source, target, gold, sample, method):
     chance = np.array([each.probability for each in best])
     right = np.array([each.target_id in gold[each.source_id] for each in best])
     possible = sum(bool(gold[id_] & target.positions.keys()) for id_ in source.ids)
-    error = np.abs(np.bincount((chance * 10).astype(int).clip(0, 9), chance - right)).sum()
+    pairs = [(id_, partner) for id_ in source.ids for partner in gold[id_]]
+    error = Evaluator.evaluate_pairs(best, pairs).metrics["calibration_error"]
     return {
         "Data": name,
         "Sources": len(source),
@@ -160,7 +163,7 @@ def score(name, source, target, gold, sample, method):
         "F1 at 0.5": f"{2 * right[chance >= 0.5].sum() / ((chance >= 0.5).sum() + possible):.3f}",
         "Precision over 0.9": f"{right[chance > 0.9].mean():.3f}",
         "Recall over 0.9": f"{right[chance > 0.9].sum() / possible:.3f}",
-        "Calibration error": f"{error / len(best):.3f}",
+        "Calibration error": f"{error:.3f}",
     }
 
 

@@ -1,7 +1,7 @@
-"""Sense alignment on MWSA: test scores, cross-validation, and the shipped weights.
+"""Fit the shipped weights of sense alignment to MWSA's training files, or cross-validate on them.
 
-python benchmarks/sense_alignment.py [LANGUAGE ...] [--encoder none] [--folds 4]
-python benchmarks/sense_alignment.py --rebuild
+python scripts/sense_alignment_weights.py
+python scripts/sense_alignment_weights.py --folds 4 [LANGUAGE ...] [--encoder none]
 """
 
 import argparse
@@ -60,26 +60,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("languages", nargs="*", default=list(LANGUAGES))
     parser.add_argument("--encoder", default="auto")
-    parser.add_argument("--folds", type=int, help="score the training files, not the test files")
-    parser.add_argument("--rebuild", action="store_true", help="fit the shipped weights")
+    parser.add_argument("--folds", type=int, help="cross-validate, and write nothing")
     arguments = parser.parse_args()
     folder = locate(MWSA)
-    if arguments.rebuild:
+    if not arguments.folds:
         return rebuild(folder)
     linker = SenseAlignmentLinker(encoder=arguments.encoder)
-    print("| Language | P | R | F | Accuracy | F, no labels | Accuracy, no labels |")
-    print("|---|" + "---:|" * 6)
     for language in arguments.languages:
         train = mwsa_file(folder, "train", LANGUAGES[language])
-        if arguments.folds:
-            test, links = train, cross_validated(linker, train, arguments.folds)
-        else:
-            test = mwsa_file(folder, "reference_data", LANGUAGES[language])
-            links = linker.link(test, test, known=train)
-        trained = evaluate_alignment(links, test).metrics
-        untrained = evaluate_alignment(linker.link(test, test), test).metrics
-        figures = [*(trained[name] for name in METRICS), untrained["f1"], untrained["accuracy"]]
-        print(f"| {language.title()} |", " | ".join(f"{x:.3f}" for x in figures), "|", flush=True)
+        found = evaluate_alignment(cross_validated(linker, train, arguments.folds), train).metrics
+        print(language, *(f"{name} {found[name]:.3f}" for name in METRICS), flush=True)
     return None
 
 

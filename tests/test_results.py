@@ -1,0 +1,62 @@
+"""A floor under each row of the README's results, on a sample where the whole is slow."""
+
+import runpy
+from unittest.mock import patch
+
+import pytest
+
+from linkwright import link
+from linkwright.bench import run_named
+from linkwright.bench.catalogue import BENCHMARKS
+from linkwright.bench.graphs import ranked_case
+from linkwright.datasets.graphs import load_openea
+from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
+from linkwright.datasets.senses import RaganatoDataset
+from linkwright.datasets.storage import locate
+from linkwright.eval import Evaluator, evaluate_senses
+from linkwright.eval.annotated.linked_mentions import score_mentions
+from linkwright.formats import read_entities
+
+
+@pytest.mark.parametrize(
+    ("dataset", "method", "floor"),
+    [
+        ("abt-buy", "table", 0.965),
+        ("anatomy", "ontology", 0.92),
+        ("conference", "ontology", 0.705),
+        ("mwsa-english-no-labels", "sense-alignment", 0.725),
+    ],
+)
+def test_whole_sets(shared, dataset, method, floor):
+    (result,) = run_named([dataset], [method], data=shared)
+    assert result.metrics["f1"] >= floor
+
+
+def test_large_tables(root):
+    source, target, gold = runpy.run_path(str(root / "benchmarks/synthetic/tables.py"))["generate"](
+        5_000, 7
+    )
+    with patch("linkwright.linkers.tables.linker.LARGE_PAIRS", 0):
+        links = link(source, target)
+    assert Evaluator.evaluate_pairs(links, gold).metrics["f1"] >= 0.988
+
+
+def test_graphs(shared):
+    whole = load_openea(locate(BENCHMARKS["openea-d-w"].dataset, shared))
+    case = ranked_case(whole.region(3_000, 0).disguised(0))
+    links = link(case.problem.source, case.problem.target, **case.problem.options)
+    assert case.score(links).metrics["Hits@1"] >= 0.535
+
+
+def test_mentions(shared):
+    """With no encoder, which would take minutes to read MEDIC."""
+    folder = shared / "el/ncbi-disease"
+    (mentions, gold), medic = load_ncbi(folder, "test"), read_entities(data_file(folder, MEDIC))
+    links = link(mentions, medic, encoder="none", min_probability=0)
+    assert score_mentions(links, gold, medic).metrics["accuracy"] >= 0.815
+
+
+def test_word_senses(shared, wordnet):
+    data = RaganatoDataset(shared / "wsd/raganato/semeval2015", wordnet=wordnet)
+    mentions, _, gold = data.load()
+    assert evaluate_senses(link(mentions[:150], wordnet), gold).metrics["precision"] >= 0.84
