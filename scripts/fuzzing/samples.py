@@ -18,7 +18,7 @@ from linkwright.formats.completion.labels import read_labels
 from linkwright.formats.completion.path_files import read_paths
 from linkwright.formats.lexical.semcor import read_sentences
 from linkwright.formats.lexical.sense_links import read_sense_links
-from linkwright.pipeline.stored import load_linker
+from linkwright.pipeline.registry import load_linker
 
 _EXAMPLES = Path(__file__).parents[2] / "examples" / "data"
 

@@ -16,7 +16,7 @@ from linkwright.core.errors import InputError
 from linkwright.linkers import link
 from linkwright.linkers.neural.linkers import linker_for
 from linkwright.neural import BiEncoder, CrossEncoder, GlossBertEncoder
-from linkwright.pipeline.stored import load_linker
+from linkwright.pipeline.registry import load_linker
 
 pytestmark = pytest.mark.filterwarnings("ignore:this model's scoring layer is untrained")
 
@@ -65,7 +65,7 @@ import json, sys
 sys.modules.update(dict.fromkeys(["torch", "transformers", "safetensors", "onnx"]))
 from linkwright.core.entity import Entity
 from linkwright.linkers import link
-from linkwright.pipeline.stored import load_linker
+from linkwright.pipeline.registry import load_linker
 for folder in sys.argv[1:]:
     links = link({SOURCES}, {TARGETS}, method=load_linker(folder), match="ranked")
     print(json.dumps({{each.source_id + " " + each.target_id: each.score for each in links}}))

@@ -51,7 +51,7 @@ def test_tables_have_a_threshold_that_can_be_replaced(match):
 def test_frames_and_what_is_said_of_them(caplog):
     source = pd.DataFrame({"title": ["red apple", "zzz"]})
     target = pl.DataFrame({"code": ["007"], "name": ["no"], "alias": ["Red_Apple"]})
-    with caplog.at_level(logging.INFO, "linkwright.pipeline.api"):
+    with caplog.at_level(logging.INFO, "linkwright.pipeline.driver"):
         links = linkwright.link(
             source, target, method="exact", target_id="code", target_label="alias"
         )

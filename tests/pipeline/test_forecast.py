@@ -6,6 +6,7 @@ import pytest
 from linkwright import LinkwrightError, read_entities
 from linkwright.pipeline import forecast
 from linkwright.pipeline.choice import choose
+from linkwright.pipeline.options import Options
 
 ROWS = read_entities([{"id": f"r{number}", "name": f"n{number}"} for number in range(100)])
 
@@ -13,7 +14,8 @@ ROWS = read_entities([{"id": f"r{number}", "name": f"n{number}"} for number in r
 def check(free, monkeypatch, **options):
     monkeypatch.setattr(forecast, "free_memory", lambda: free)
     monkeypatch.setattr(forecast, "used_memory", lambda: 10**8)
-    forecast.check_fit(choose(ROWS, ROWS, **options), forecast.Size(10**6), ROWS, None)
+    asked = Options(ROWS, ROWS, **options)
+    forecast.check_fit(choose(ROWS, ROWS, asked), forecast.Size(10**6), ROWS, asked)
 
 
 def test_a_long_job_is_foreseen(monkeypatch, caplog):

@@ -15,13 +15,19 @@ from linkwright.formats.annotated import prose
 from linkwright.formats.tables import parts as table_parts
 from linkwright.linkers.mentions import MentionLinker
 from linkwright.linkers.tables import linker as tables
-from linkwright.pipeline import survey
+from linkwright.pipeline import driver, survey
+from linkwright.pipeline.options import Options
 from linkwright.pipeline.plans import Plan, sample_of
-from linkwright.pipeline.streaming import link_to
 from linkwright.pipeline.text_plan import TextPlan
 
 NAMES = ["breast cancer", "ovarian cancer", "Wilson disease", "cystic fibrosis", "deafness"]
 WORDS = ["the", "mouse", "ran", "to", "a", "bank", "and", "we", "catch", "point", "out", "able"]
+
+
+def link_to(output, source, target, join=False, keep_unmatched=False, **options):
+    driver.write(
+        Options(source, target, **options), output, join=join, keep_unmatched=keep_unmatched
+    )
 
 
 @pytest.fixture(autouse=True)

@@ -5,7 +5,7 @@ import pytest
 
 from linkwright import Entity, Evaluator, link
 from linkwright.train import train
-from linkwright.train.fine_tuning import _hold_out
+from linkwright.train.methods import _hold_out
 
 WITHOUT_TORCH = """
 import sys

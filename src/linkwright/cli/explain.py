@@ -27,7 +27,7 @@ def explain(
     html: Annotated[Path | None, Option(help="Write a page here, in place of the text.")] = None,
 ) -> None:
     """Link SOURCE to TARGET as `link` does, and show the evidence for each link."""
-    from linkwright.core.explaining import explain_sources
+    from linkwright.core.links import explain_sources
     from linkwright.formats.tables.files import write_stdout
 
     if candidate is not None and not sources:

@@ -59,7 +59,7 @@ def _options(
             metavar="NAME",
             help="table, graph, ontology, mention, sense or sense-alignment, as the inputs "
             "suggest; or string, exact, lookup, classifier, kge, gcn, "
-            "first-sense, lesk, glossbert, blink or refined.",
+            "first-sense, lesk, glossbert, cross-encoder, bi-encoder, blink or refined.",
         ),
     ] = None,
     model: Annotated[Path | None, Option(help="The folder of a saved model.")] = None,
@@ -84,7 +84,7 @@ def _options(
         Option(metavar="P", help="The least probability of a link; 0.5 for tables."),
     ] = None,
     top_k: Annotated[
-        int | None, Option(metavar="K", help="How many candidates to look for, for each source.")
+        int | None, Option(metavar="K", help="How many candidates to list for each source.")
     ] = None,
     llm: Annotated[
         str | None,
@@ -198,7 +198,8 @@ def link(
 ) -> None:
     """Link the entities of SOURCE to those of TARGET that are the same thing."""
     from linkwright import formats
-    from linkwright.pipeline.streaming import link_to
+    from linkwright.pipeline import driver
+    from linkwright.pipeline.options import Options
 
     if output is not None:
         linking.refuse_overwriting(output)
@@ -206,7 +207,8 @@ def link(
     if dry_run:
         linking.run(dry_run=True)
     else:
-        link_to(output, join=join, keep_unmatched=keep_unmatched, ray=ray, **linking.arguments())
+        options = Options(**linking.arguments(), ray=ray)
+        driver.write(options, output, join=join, keep_unmatched=keep_unmatched)
 
 
 def _client(name: str | None, **settings: Any) -> Any:

@@ -1,32 +1,39 @@
 """From a linker's account of a pair, and the pair's place among the links, to an explanation."""
 
-from collections.abc import Iterable, Iterator
 from math import fsum, inf
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 import numpy as np
 
-from linkwright.core.arrays import Ints
+from linkwright.core.arrays import Ints, Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.explanations import Account, Evidence, Explanation, Rival, Status
 
-if TYPE_CHECKING:
-    from linkwright.core.links import Links
-
 _KNOWN = "It was given as a known link, and stands whatever the evidence."
 
 
-def explain(links: "Links", source_id: str, target_id: str | None) -> Explanation:
+class _Decided(Protocol):
+    """What an explanation reads of `Links`."""
+
+    candidates: Candidates
+    chosen: Mask
+    known: Mask | None
+    matcher: Any
+
+
+def explain(links: _Decided, source_id: str, target_id: str | None) -> Explanation:
     """Do the work of `Links.explain`."""
     candidates = links.candidates
-    row = links.source.positions.get(source_id)
+    row = links.candidates.source.positions.get(source_id)
     if row is None:
-        raise LinkwrightError(f"{source_id!r} is not an id of {links.source.origin.name}")
+        raise LinkwrightError(
+            f"{source_id!r} is not an id of {links.candidates.source.origin.name}"
+        )
     own = np.arange(*candidates.offsets[row : row + 2])
     if target_id is None and not len(own):
-        return Explanation(source_id, _label(links.source, row), "no candidates")
+        return Explanation(source_id, _label(links.candidates.source, row), "no candidates")
     pair = _pair(links, own, source_id, target_id)
     column, score = int(candidates.targets[pair]), float(candidates.scores[pair])
     status, account = _status(links, pair), _account(candidates, pair)
@@ -38,39 +45,27 @@ def explain(links: "Links", source_id: str, target_id: str | None) -> Explanatio
     notes = {"known": _KNOWN, "not linked": _why_not(links, pair, own)}
     return Explanation(
         source_id,
-        _label(links.source, row),
+        _label(links.candidates.source, row),
         status,
-        links.target.ids[column],
-        _label(links.target, column),
+        links.candidates.target.ids[column],
+        _label(links.candidates.target, column),
         score,
         _probability(candidates, pair),
         tuple(sorted(evidence, key=lambda p: -inf if p.amount is None else -p.amount)),
         account.base,
         round(rest, 5) + 0.0 if account.competes and status != "known" else 0.0,
-        _rival(links, own[own != pair], links.target, candidates.targets),
-        _rival(links, sharing[sharing != pair], links.source, candidates.sources),
+        _rival(links, own[own != pair], links.candidates.target, candidates.targets),
+        _rival(links, sharing[sharing != pair], links.candidates.source, candidates.sources),
         " ".join(filter(None, [notes.get(status), account.note])),
     )
 
 
-def explain_sources(
-    links: "Links", source_ids: Iterable[str], target_id: str | None = None
-) -> Iterator[Explanation]:
-    """Explain every link of these sources, or else the best candidate, or the pair asked for."""
-    candidates = links.candidates
-    for source_id in source_ids:
-        yield links.explain(source_id, target_id)
-        if target_id is None and links.matcher.decides:
-            row = links.source.positions[source_id]
-            own = slice(*candidates.offsets[row : row + 2])
-            for column in candidates.targets[own][links.chosen[own]][1:]:
-                yield links.explain(source_id, links.target.ids[column])
-
-
-def _pair(links: "Links", own: Ints, source_id: str, target_id: str | None) -> int:
+def _pair(links: _Decided, own: Ints, source_id: str, target_id: str | None) -> int:
     if target_id is None:
         return int(own[np.argmax(links.chosen[own])])
-    found = own[links.candidates.targets[own] == links.target.positions.get(target_id, -1)]
+    found = own[
+        links.candidates.targets[own] == links.candidates.target.positions.get(target_id, -1)
+    ]
     if not len(found):
         raise LinkwrightError(
             f"{target_id!r} is not among the {len(own):,} candidates of {source_id!r}, so the pair "
@@ -79,7 +74,7 @@ def _pair(links: "Links", own: Ints, source_id: str, target_id: str | None) -> i
     return int(found[0])
 
 
-def _status(links: "Links", pair: int) -> Status:
+def _status(links: _Decided, pair: int) -> Status:
     if links.known is not None and links.known[pair]:
         return "known"
     if not links.matcher.decides:
@@ -96,7 +91,7 @@ def _account(candidates: Candidates, pair: int) -> Account:
     return candidates.explainer(source, target, score) or Account([], note="It was not scored.")
 
 
-def _why_not(links: "Links", pair: int, own: Ints) -> str:
+def _why_not(links: _Decided, pair: int, own: Ints) -> str:
     candidates = links.candidates
     for name, value in [
         ("probability", _probability(candidates, pair)),
@@ -109,11 +104,11 @@ def _why_not(links: "Links", pair: int, own: Ints) -> str:
         return "The source is linked to another candidate."
     takers = candidates.sources[links.chosen & (candidates.targets == candidates.targets[pair])]
     if len(takers) and getattr(links.matcher, "one_per_target", False):
-        return f"The target is linked to {links.source.ids[takers[0]]}."
+        return f"The target is linked to {links.candidates.source.ids[takers[0]]}."
     return "It scored well enough, but was ruled out when the links were decided."
 
 
-def _rival(links: "Links", pairs: Ints, side: Entities, ends: Ints) -> Rival | None:
+def _rival(links: _Decided, pairs: Ints, side: Entities, ends: Ints) -> Rival | None:
     if not len(pairs):
         return None
     candidates = links.candidates

@@ -1,6 +1,7 @@
 """The result of linking."""
 
-from collections.abc import Iterator, Sequence
+import copy
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal, Protocol, Self, overload
 
@@ -13,6 +14,7 @@ from linkwright.core.entities import Entities
 from linkwright.core.entity import AlignmentResult
 from linkwright.core.explaining import explain
 from linkwright.core.explanations import Explanation
+from linkwright.core.internal import internal
 from linkwright.core.mentions import has_spans, span_table
 
 Unmatched = Literal["no candidates", "none good enough"]
@@ -93,6 +95,14 @@ class Links(Sequence[AlignmentResult]):
         if min_probability is not None:
             matcher = matcher.with_min_probability(min_probability)
         return matcher.match(self.candidates, known=self.known)
+
+    @internal
+    def listing(self, top_k: int) -> Self:
+        """Return the same links, with only each source's `top_k` best candidates besides."""
+        kept, fewer = self.chosen | (self.candidates.ranks <= top_k), copy.copy(self)
+        fewer.candidates, fewer.chosen = self.candidates.keep(kept), self.chosen[kept]
+        fewer.known = None if self.known is None else self.known[kept]
+        return fewer
 
     def to_frame(
         self, *, labels: bool = False, join: bool = False, keep_unmatched: bool = False
@@ -182,6 +192,20 @@ class Links(Sequence[AlignmentResult]):
     def _candidate_ids(self, source: int) -> list[str]:
         start, end = self.candidates.offsets[source : source + 2]
         return [self.target.ids[j] for j in self.candidates.targets[start:end].tolist()]
+
+
+def explain_sources(
+    links: Links, source_ids: Iterable[str], target_id: str | None = None
+) -> Iterator[Explanation]:
+    """Explain every link of these sources, or else the best candidate, or the pair asked for."""
+    candidates = links.candidates
+    for source_id in source_ids:
+        yield links.explain(source_id, target_id)
+        if target_id is None and links.matcher.decides:
+            row = links.source.positions[source_id]
+            own = slice(*candidates.offsets[row : row + 2])
+            for column in candidates.targets[own][links.chosen[own]][1:]:
+                yield links.explain(source_id, links.target.ids[column])
 
 
 def _own_columns(side: Entities) -> list[pl.Series]:

@@ -46,10 +46,10 @@ class LinkingComponent:
     def _parts(self) -> tuple[Any, Any]:
         """The linker and its knowledge base, read at the first document and then kept."""
         from linkwright.linkers.mentions import MentionLinker
-        from linkwright.pipeline.choice import given, target_of
+        from linkwright.pipeline.options import Options, given
 
         options = self._options
-        target = target_of(self._target, None, None, options["under"])
+        target = Options(None, self._target, under=options["under"]).read_target()
         chosen = given(encoder=options["encoder"])
         model = options["model"]
         linker = MentionLinker.load(model, **chosen) if model else MentionLinker(**chosen)

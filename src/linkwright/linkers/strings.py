@@ -1,10 +1,13 @@
-"""Linking by one string metric."""
+"""Linking by one string metric, or by equal names."""
 
-from linkwright.blocking import BlockingStrategy
+from linkwright.blocking import BlockingStrategy, ExactMatch, LabelOverlap
 from linkwright.core.fields import Field
 from linkwright.linkers.composed import Linker
-from linkwright.matching import Matcher
+from linkwright.matching import Matcher, ThresholdMatcher
+from linkwright.pipeline.registry import Method, Request
 from linkwright.scoring.strings import Metric, StringScorer
+
+_NAMESAKES = 100
 
 
 class StringSimilarityLinker(Linker):
@@ -30,3 +33,17 @@ class StringSimilarityLinker(Linker):
     ) -> None:
         scorer = StringScorer(source_field, target_field, metric)
         super().__init__(scorer, blocking=blocking, matcher=matcher)
+
+
+def by_similarity(method: Method, request: Request) -> Linker:
+    """Make the `string` method."""
+    linker = StringSimilarityLinker()
+    linker.blocking = LabelOverlap(top_k=linker._depth_for(request.options.top_k))
+    return linker
+
+
+def by_equality(method: Method, request: Request) -> Linker:
+    """Make the `exact` method."""
+    linker = Linker(matcher=ThresholdMatcher())
+    linker.blocking = ExactMatch(top_k=linker._depth_for(request.options.top_k, _NAMESAKES))
+    return linker

@@ -1,12 +1,11 @@
-"""From the options of `link` to its two sides and a linker that is ready to run."""
+"""From the options of `link` to a linker that is ready to run."""
 
 import copy
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from pkgutil import resolve_name
 
 from linkwright.core.entities import Entities
-from linkwright.core.errors import LinkwrightError, require_positive, warn
+from linkwright.core.errors import LinkwrightError, warn
 from linkwright.core.source import EntitySource
 from linkwright.matching import (
     GreedyMatcher,
@@ -16,9 +15,10 @@ from linkwright.matching import (
     ThresholdMatcher,
 )
 from linkwright.pipeline.linker import BaseLinker
-from linkwright.pipeline.registry import Request, choose_linker
+from linkwright.pipeline.options import Options
+from linkwright.pipeline.registry import METHOD_OPTIONS, Request, make_linker
+from linkwright.pipeline.rejected import read_rejected
 from linkwright.pipeline.tasks import choose_task
-from linkwright.sources import open_target
 
 _DECIDERS: dict[str, type[Matcher]] = {
     "best": GreedyMatcher,
@@ -35,80 +35,32 @@ class Choice:
     task: str
     linker: BaseLinker
     own_matcher: Matcher
-    top_k: int | None
 
 
-def choose(
-    source: Entities,
-    target: Entities | EntitySource,
-    *,
-    task: str | None = None,
-    method: str | BaseLinker | None = None,
-    match: str | Matcher = "auto",
-    min_probability: float | None = None,
-    top_k: int | None = None,
-    has_known: bool = False,
-    **method_options: Any,
-) -> Choice:
-    """Make the linker for these options of `link`. The source may be only a part of the whole."""
-    if top_k is not None:
-        require_positive("top_k", top_k)
-    task, options = choose_task(source, target, task), given(**method_options)
+def choose(source: Entities, target: Entities | EntitySource, options: Options) -> Choice:
+    """Make the linker for these options. The source may be only a part of the whole."""
+    task, method = choose_task(source, target, options.task), options.method
     if method is None or isinstance(method, str):
-        request = Request(source, target, task, has_known, top_k, options)
-        name, linker = choose_linker(method, request)
+        name, linker = make_linker(method, Request(source, target, task, options))
     elif not isinstance(method, BaseLinker):
         raise LinkwrightError(f"method must be a name or a linker, not {method!r}")
-    elif options:
-        raise LinkwrightError(f"give a linker or {' and '.join(options)}, not both")
+    elif unused := options.given(*METHOD_OPTIONS):
+        raise LinkwrightError(f"give a linker or {' and '.join(unused)}, not both")
     else:
         name, linker = type(method).__name__, copy.copy(method)
+    if options.top_k and options.match != "ranked" and isinstance(method, BaseLinker):
+        warn("top_k changes nothing for a linker of your own: set it there")
     own_matcher = linker.matcher
-    linker.matcher = _choose_matcher(match, own_matcher, min_probability, top_k)
-    return Choice(name, task, linker, own_matcher, top_k)
+    linker.matcher = _choose_matcher(options, own_matcher)
+    if options.rejected is not None:
+        linker.rejected = read_rejected(options.rejected, source, target)
+    if options.llm is not None:
+        linker = resolve_name("linkwright.linkers.llm.options:ask_after")(linker, task, options)
+    return Choice(name, task, linker, own_matcher)
 
 
-def target_of(
-    data: Any,
-    id_column: str | None,
-    labels: str | Sequence[str] | None,
-    roots: str | Sequence[str] | None,
-) -> Entities | EntitySource:
-    """Open the target, and keep only the branches under `roots` if there are any."""
-    target = open_target(data, id_column=id_column, label_columns=_columns(labels))
-    if not roots:
-        return target
-    if isinstance(target, EntitySource):
-        raise LinkwrightError("--under needs an ontology; for an index, give it when you build it")
-    from linkwright.sources.branches import under
-
-    return under(target, [roots] if isinstance(roots, str) else roots)
-
-
-def source_reading(
-    target: Entities | EntitySource,
-    task: str | None,
-    id_column: str | None,
-    labels: str | Sequence[str] | None,
-) -> dict[str, Any]:
-    """Return the options of `read_entities` for the source."""
-    usual = target.task if isinstance(target, EntitySource) else None
-    as_text = (task or usual) in ("el", "wsd")
-    return {"id_column": id_column, "label_columns": _columns(labels), "as_text": as_text}
-
-
-def given(**options: Any) -> dict[str, Any]:
-    """Return the options that are not `None`."""
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def _columns(labels: str | Sequence[str] | None) -> Sequence[str] | None:
-    return [labels] if isinstance(labels, str) else labels
-
-
-def _choose_matcher(
-    match: str | Matcher, own: Matcher, min_probability: float | None, top_k: int | None
-) -> Matcher:
+def _choose_matcher(options: Options, own: Matcher) -> Matcher:
+    match, min_probability, top_k = options.match, options.min_probability, options.top_k
     if isinstance(match, Matcher):
         matcher = match
     elif match == "auto":

@@ -9,11 +9,12 @@ from linkwright.core.errors import LinkwrightError
 from linkwright.core.source import EntitySource
 from linkwright.core.system.memory import free_memory, used_memory
 from linkwright.pipeline.choice import Choice
+from linkwright.pipeline.linker import USUAL_DEPTH
+from linkwright.pipeline.options import Options
 from linkwright.pipeline.plans import Plan
 from linkwright.pipeline.text_plan import CHARACTERS_PER_MENTION
 
 _GB = 10**9
-_USUAL_TOP_K = 10
 # A job with fewer pairs is over too soon to be worth a forecast.
 _LONG_PAIRS = 500_000
 
@@ -56,24 +57,24 @@ def check_fit(
     choice: Choice,
     size: Size,
     target: Entities | EntitySource,
-    max_memory: float | None,
+    options: Options,
     plan: Plan | None = None,
 ) -> None:
     """Log the pairs and memory of a long job, and refuse one that cannot fit.
 
     Args:
-        max_memory: The gigabytes that the whole process may take, in place of what is free.
         plan: What will take the source in batches, if it is not to be linked whole.
     """
+    max_memory = options.max_memory
     if max_memory is not None and not max_memory > 0:
         raise LinkwrightError(f"--max-memory must be more than 0, not {max_memory:g}")
-    sources, top_k = size.count, choice.top_k or _USUAL_TOP_K
+    sources, top_k = size.count, max(options.top_k or 0, USUAL_DEPTH)
     if size.characters:
         sources = size.characters // CHARACTERS_PER_MENTION.get(choice.task, 100)
     targets = len(target) if isinstance(target, Entities) else 0
     top_k = min(top_k, targets or top_k)
     if choice.task == "wsd":
-        top_k = min(top_k, _USUAL_TOP_K)  # a word has only so many senses
+        top_k = min(top_k, USUAL_DEPTH)  # a word has only so many senses
     if sources * top_k < _LONG_PAIRS and max_memory is None:
         return
     rates = _GRAPHS if size.is_graph else _TEXT.get(choice.task, _TABLES)
@@ -93,7 +94,9 @@ def check_fit(
         return
 
     ways = []
-    if fitting := [k for k in range(1, min(top_k, 1_000)) if needed(k, batch, is_global) <= limit]:
+    if fitting := [
+        k for k in range(USUAL_DEPTH, min(top_k, 1_000)) if needed(k, batch, is_global) <= limit
+    ]:
         ways.append(f"--top-k {fitting[-1]}")
     if choice.task in _TEXT and is_global and needed(top_k, 0, False) <= limit:
         if choice.linker.matcher.one_per_target:

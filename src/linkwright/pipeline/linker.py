@@ -1,5 +1,6 @@
-"""The one road from two data sets to links: read, block, score, match."""
+"""The steps from two sides to links, which every linker takes: propose, score, decide."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -9,7 +10,7 @@ from linkwright.blocking import BlockingStrategy, LabelOverlap
 from linkwright.core.arrays import Ints, Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
-from linkwright.core.errors import LinkwrightError
+from linkwright.core.errors import LinkwrightError, require_positive
 from linkwright.core.internal import internal
 from linkwright.core.links import Links
 from linkwright.core.rejections import Rejections
@@ -23,6 +24,8 @@ from linkwright.pipeline.plain_explainers import by_blocker
 from linkwright.pipeline.plans import Plan
 from linkwright.pipeline.rejected import RejectedIds, drop_rejected, locate_rejected
 from linkwright.sources import open_target
+
+USUAL_DEPTH = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,9 @@ class BaseLinker:
     blocking: BlockingStrategy = LabelOverlap()
     matcher: Matcher = GreedyMatcher()
     rejected: RejectedIds = ()
+    # Such a linker is given each side in an order that owes nothing to rows or ids.
+    _breaks_ties_by_position = True
+    _listed: int | None = None
 
     @pooled_recall()
     def link(
@@ -81,20 +87,23 @@ class BaseLinker:
                 can learn does so from them, for this call only.
         """
         source, target = self._read(dataset1, dataset2, graph)
-        candidates, job = self.prepare(source, target, None, blocking, known=known)
-        scored = add_pairs(self.score(candidates, job), job.known_sources, job.known_targets)
-
-        # From the neutral order back to the caller's.
-        listed = target if isinstance(target, Entities) else scored.target
-        result = scored.among(source, listed)
-        certain = result.contains(
-            source.locate(scored.source)[job.known_sources],
-            listed.locate(scored.target)[job.known_targets],
-        )
-        if result.probabilities is not None:
-            result = replace(result, probabilities=np.where(certain, 1.0, result.probabilities))
-        result, certain = drop_rejected(self.rejected, result, certain)
-        return job.matcher.match(result, known=certain)
+        known = list(known) if isinstance(known, Iterator) else known
+        linker, known = self._adapt(source, target, blocking, known)
+        candidates, job = linker.prepare(source, target, None, blocking, known=known)
+        rows, columns = job.known_sources, job.known_targets
+        scored = add_pairs(linker.score(candidates, job), rows, columns)
+        if linker._breaks_ties_by_position:  # from the neutral order back to the caller's
+            listed = target if isinstance(target, Entities) else scored.target
+            rows, columns = (
+                source.locate(scored.source)[rows],
+                listed.locate(scored.target)[columns],
+            )
+            scored = scored.among(source, listed)
+        certain = scored.contains(rows, columns)
+        if scored.probabilities is not None and certain.any():
+            scored = replace(scored, probabilities=np.where(certain, 1.0, scored.probabilities))
+        links = linker._decide(*drop_rejected(self.rejected, scored, certain))
+        return links if self._listed is None else links.listing(self._listed)
 
     def fit(self, source: Any, target: Any, known: Any, validation: Any = None) -> Self:
         """Learn from known links, for later calls of `link`. Not every linker learns.
@@ -115,15 +124,15 @@ class BaseLinker:
     ) -> tuple[Candidates, Job]:
         """Return what `score` is given, so that `fit` can learn from the very same.
 
-        Both sides are in an order that comes from their content alone, and the known links are
-        among the candidates.
+        The known links are among the candidates. Neither side need be in the caller's order.
         """
         source, target = self._read(dataset1, dataset2, graph)
-        source = source.take(source.neutral_order("source"))
-        if isinstance(target, Entities):
-            target = target.take(target.neutral_order("target"))
+        if self._breaks_ties_by_position:
+            source = source.take(source.neutral_order("source"))
+            if isinstance(target, Entities):
+                target = target.take(target.neutral_order("target"))
         blocking = blocking or self.blocking
-        candidates = blocking.candidates(source, target)
+        candidates = self._propose(source, target, blocking)
         candidates, sources, targets = locate_known(known, candidates, target)
         proposed = among_pairs(candidates, sources, targets)
         rejected = locate_rejected(self.rejected, candidates)
@@ -160,6 +169,33 @@ class BaseLinker:
         if source.origin.kind == "text":
             source = self.find_mentions(source, target)
         return source, target
+
+    def _adapt(
+        self,
+        source: Entities,
+        target: Entities | EntitySource,
+        blocking: BlockingStrategy | None,
+        known: Any,
+    ) -> tuple[Self, Any]:
+        """Return this linker, or a copy that has learnt from one job, and the links that stand."""
+        return self, known
+
+    def _propose(
+        self, source: Entities, target: Entities | EntitySource, blocking: BlockingStrategy
+    ) -> Candidates:
+        return blocking.candidates(source, target)
+
+    def _decide(self, candidates: Candidates, known: Mask) -> Links:
+        return self.matcher.match(candidates, known=known)
+
+    def _list_at_most(self, top_k: int | None) -> None:
+        """Keep this many of a source's candidates, once all of them have had their say."""
+        self._listed = None if top_k is None else require_positive("top_k", top_k)
+
+    def _depth_for(self, top_k: int | None, own: int = USUAL_DEPTH) -> int:
+        """Return how deep to search. A `top_k` below the linker's own depth only lists fewer."""
+        self._list_at_most(top_k if top_k is not None and top_k < own else None)
+        return max(top_k or own, own)
 
 
 def read_sides(

@@ -33,12 +33,13 @@ def describe(side: Entities | EntitySource, size: int | None = None) -> str:
 class Outcome:
     """Counts of links and sources, over any number of batches."""
 
-    matcher: object
+    matcher: object = None
     counts: Counter[str] = field(default_factory=Counter)
     reasons: Counter[str] = field(default_factory=Counter)
 
-    def add(self, links: Links) -> "Outcome":
-        """Count these too."""
+    def count(self, links: Links) -> Links:
+        """Count these too, and hand them on."""
+        self.matcher = links.matcher
         pairs, size = links.candidates, len(links.source)
         offered = int(np.count_nonzero(np.diff(pairs.offsets)))
         linked = int(np.count_nonzero(np.bincount(pairs.sources[links.chosen])))
@@ -48,7 +49,7 @@ class Outcome:
         )
         if self._threshold and pairs.probabilities is not None:
             self.counts["below"] += int((pairs.probabilities[links.chosen] < self._threshold).sum())
-        return self
+        return links
 
     @property
     def _threshold(self) -> float | None:

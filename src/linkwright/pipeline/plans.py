@@ -2,6 +2,7 @@
 
 import zlib
 from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from linkwright.core.arrays import Ints
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
+from linkwright.formats.batches import in_batches
 from linkwright.matching import GreedyMatcher, Matcher, RankedMatcher, ThresholdMatcher
 
 SAMPLE_SIZE = 50_000
@@ -30,6 +32,10 @@ class Plan(ABC):
     batch_size: int = 50_000
     batch_characters: int = 1_000_000
 
+    def batches(self, parts: Iterable[Entities]) -> Iterator[Entities]:
+        """Cut the parts of a source into the batches that `score` takes."""
+        return in_batches(parts, self.batch_size, self.batch_characters)
+
     def sources(self, batch: Entities) -> Entities:
         """Return what the links of a batch start from: of plain documents, their mentions.
 
@@ -47,20 +53,13 @@ class Plan(ABC):
 
     @property
     def is_global(self) -> bool:
-        """Whether `finish` must see the pairs of all batches at once, and not batch by batch."""
+        """Whether deciding needs the pairs of all batches at once, and not batch by batch."""
         by_source = isinstance(self.matcher, GreedyMatcher | RankedMatcher | ThresholdMatcher)
         return self.matcher.one_per_target or not by_source
 
     def compete(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """Return the pairs with their final scores, where those depend on other sources."""
         return pairs
-
-    def finish(self, pairs: pl.DataFrame) -> pl.DataFrame:
-        """Return the links: `source_id, target_id, rank, score, probability`, then any details.
-
-        They are in the order of the sources in `pairs`.
-        """
-        return self.matcher.match(as_candidates(self.compete(pairs))).to_frame()
 
 
 def as_pairs(candidates: Candidates) -> pl.DataFrame:

@@ -1,173 +1,189 @@
-"""The methods that `link` knows by name, and which one suits which inputs."""
+"""Every method, by name. Adding one is one module under `linkers` and one row here."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import Any
 
-from linkwright.blocking import ExactMatch, LabelOverlap
 from linkwright.core.entities import Entities
-from linkwright.core.errors import LinkwrightError
+from linkwright.core.errors import InputError, LinkwrightError
 from linkwright.core.source import EntitySource
-from linkwright.linkers.composed import Linker
-from linkwright.linkers.strings import StringSimilarityLinker
-from linkwright.linkers.tables.classifier import FeatureClassifierLinker
-from linkwright.matching import ThresholdMatcher
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.store import stored_kind
 from linkwright.pipeline.linker import BaseLinker
-from linkwright.pipeline.stored import load_linker
+from linkwright.pipeline.options import Options
 
 
 @dataclass(frozen=True)
 class Request:
-    """What the choice and the making of a linker may depend on.
-
-    Args:
-        options: The options that the caller gave and that only some methods take.
-    """
+    """What the choice and the making of a linker may depend on."""
 
     source: Entities
     target: Entities | EntitySource
     task: str
-    has_known: bool
-    top_k: int | None
-    options: Mapping[str, Any]
+    options: Options
 
-    @property
-    def cap(self) -> dict[str, Any]:
-        """`top_k` as an option, left out where the stage's own default is to stand."""
-        return {} if self.top_k is None else {"top_k": self.top_k}
-
-    @property
-    def listed(self) -> list[Entities]:
-        """The sides that are not queried."""
-        return [side for side in (self.source, self.target) if isinstance(side, Entities)]
+    def both(self, test: Callable[[Entities], bool]) -> bool:
+        """Tell whether both sides are listed, and pass a test."""
+        return isinstance(self.target, Entities) and test(self.source) and test(self.target)
 
 
 @dataclass(frozen=True)
 class Method:
-    """A linker by name.
+    """A linker by name. Its module is imported only when it is asked for.
 
     Args:
-        default_for: Whether it is the one to use when the caller names none.
-        takes: The `Request.options` that `build` reads.
+        linker: Its class, as `module:Class` under `linkers`.
+        tasks: What it is for.
+        takes: The options that its constructor takes, besides `top_k`.
+        default_for: Whether it suits a request of its task, when the caller names no method.
+        factory: What makes it from a `Request`, where the constructor alone does not.
+        stored_kind: The `kind` in the manifest of a model that it saves and loads.
+        trainer: The function of `train.methods` that makes such a model.
+        trained_for: The task for which `train` chooses it.
+        cannot: The clauses of the linkers' contract that it does not meet, and why.
     """
 
-    build: Callable[[Request], BaseLinker]
-    default_for: Callable[[Request], bool] = lambda _: False
+    linker: str
+    tasks: tuple[str, ...] = ("ea",)
     takes: tuple[str, ...] = ()
+    default_for: Callable[[Request], bool] | None = None
+    factory: str | None = None
+    stored_kind: str | None = None
+    trainer: str | None = None
+    trained_for: str | None = None
+    cannot: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def linker_class(self) -> Any:
+        """The class itself."""
+        return resolve_name(f"linkwright.linkers.{self.linker}")
 
 
-def _classifier(request: Request) -> BaseLinker:
-    if "model" in request.options:
-        return FeatureClassifierLinker.load(request.options["model"], **request.cap)
-    if not request.has_known:
-        raise LinkwrightError(
-            "the classifier method needs known links to learn from (--known) or a saved model "
-            "(--model)"
-        )
-    return FeatureClassifierLinker(**request.cap)
+def _always(request: Request) -> bool:
+    return True
 
 
-def _made_by(linker: str) -> Callable[[Request], BaseLinker]:
-    """Import `module:Class` of this package only when it is asked for."""
-    return lambda asked: resolve_name(f"linkwright.linkers.{linker}")(**asked.cap, **asked.options)
+def _neural(linker: str, kind: str, *tasks: str, **more: Any) -> Method:
+    usual: dict[str, Any] = {"factory": "neural.linkers:from_request", "trainer": "fine_tune"}
+    return Method(f"neural:{linker}", tasks, stored_kind=kind, **usual | more)
 
 
-def _stored(asked: Request) -> BaseLinker:
-    if "model" not in asked.options:
-        raise LinkwrightError("this method needs the folder of a saved model (--model)")
-    return load_linker(asked.options["model"], **asked.cap)
-
-
-def _glossbert(asked: Request) -> BaseLinker:
-    if "model" not in asked.options:
-        raise LinkwrightError("the glossbert method needs a checkpoint or a saved model (--model)")
-    from linkwright.linkers.neural import GlossBertLinker
-
-    return GlossBertLinker(model_name_or_path=asked.options["model"])
-
-
-def _blink(asked: Request) -> BaseLinker:
-    if "model" not in asked.options:
-        raise LinkwrightError("the blink method needs a model (--model) from linkwright train")
-    from linkwright.linkers.neural import BlinkLinker
-
-    return BlinkLinker.load(asked.options["model"], **asked.cap)
-
-
-def _refined(asked: Request) -> BaseLinker:
-    if "model" not in asked.options:
-        raise LinkwrightError("the refined method needs a saved model or an encoder (--model)")
-    from linkwright.linkers.neural import ReFinEDLinker
-
-    return ReFinEDLinker(model_name_or_path=asked.options["model"], **asked.cap)
-
-
-def _lookup(asked: Request) -> BaseLinker:
-    from linkwright.linkers.tables.lookup.linker import LookupLinker, by_spelling
-
-    if by_spelling(asked.target):
-        if asked.options.get("encoder", "none") != "none" or "preset" in asked.options:
-            raise LinkwrightError("the lookup method compares a table's rows without a model")
-        return LookupLinker(**asked.cap)
-    task = getattr(asked.target, "task", None) or "el"
-    return LookupLinker(choose_linker(None, replace(asked, task=task, top_k=None))[1], **asked.cap)
-
-
-def _for(task: str) -> Callable[[Request], bool]:
-    return lambda asked: asked.task == task
-
-
-def _two_ontologies(asked: Request) -> bool:
-    return [side.origin.kind for side in asked.listed] == ["ontology"] * 2
-
-
-def _two_graphs(asked: Request) -> bool:
-    return [side.graph is not None for side in asked.listed] == [True] * 2
-
+_NEEDS_SEEDS = {
+    "empty side": "it learns from known links, and an empty side has none",
+    "order and ids": "its vectors start at random, node by node",
+}
 
 # The first method that is the default for a request is used.
 METHODS = {
-    "stored": Method(_stored, lambda asked: "model" in asked.options, ("model",)),
-    "sense": Method(_made_by("senses.default:SenseLinker"), _for("wsd"), ("preset", "encoder")),
+    "sense": Method("senses.default:SenseLinker", ("wsd",), ("preset", "encoder"), _always),
     "mention": Method(
-        _made_by("mentions.linker:MentionLinker"), _for("el"), ("encoder", "recogniser")
+        "mentions:MentionLinker",
+        ("el",),
+        ("encoder", "recogniser"),
+        _always,
+        stored_kind="mention model",
+        trainer="fit",
+        trained_for="el",
     ),
     "sense-alignment": Method(
-        _made_by("sense_alignment.linker:SenseAlignmentLinker"), _for("wsa"), ("encoder",)
+        "sense_alignment.linker:SenseAlignmentLinker",
+        ("wsa",),
+        ("encoder",),
+        _always,
+        stored_kind="sense alignment model",
+        trainer="fit",
+        trained_for="wsa",
     ),
     "ontology": Method(
-        _made_by("ontologies.linker:OntologyLinker"), _two_ontologies, ("evidence", "encoder")
+        "ontologies.linker:OntologyLinker",
+        takes=("evidence", "encoder"),
+        default_for=lambda request: request.both(lambda side: side.origin.kind == "ontology"),
     ),
-    "graph": Method(_made_by("graphs.linker:GraphLinker"), _two_graphs, ("evidence", "encoder")),
-    "table": Method(_made_by("tables.linker:TableLinker"), lambda _: True),
-    "lookup": Method(_lookup, takes=("encoder", "preset")),
-    "classifier": Method(_classifier, takes=("model",)),
-    "first-sense": Method(_made_by("senses.baselines:FirstSenseLinker")),
-    "lesk": Method(_made_by("senses.baselines:LeskLinker")),
-    "glossbert": Method(_glossbert, takes=("model",)),
-    "blink": Method(_blink, takes=("model",)),
-    "refined": Method(_refined, takes=("model",)),
-    "string": Method(lambda asked: StringSimilarityLinker(blocking=LabelOverlap(**asked.cap))),
-    "exact": Method(
-        lambda asked: Linker(blocking=ExactMatch(**asked.cap), matcher=ThresholdMatcher())
+    "graph": Method(
+        "graphs.linker:GraphLinker",
+        takes=("evidence", "encoder"),
+        default_for=lambda request: request.both(lambda side: side.graph is not None),
     ),
-    "kge": Method(_made_by("embedding:KGELinker")),
-    "gcn": Method(_made_by("embedding:GcnAlignLinker")),
+    "table": Method("tables.linker:TableLinker", default_for=_always),
+    "lookup": Method(
+        "tables.lookup.linker:LookupLinker",
+        takes=("encoder", "preset"),
+        factory="tables.lookup.linker:from_request",
+    ),
+    "classifier": Method(
+        "tables.classifier:FeatureClassifierLinker",
+        factory="tables.classifier:from_request",
+        stored_kind="table model",
+        trainer="fit",
+        trained_for="ea",
+    ),
+    "first-sense": Method("senses:FirstSenseLinker", ("wsd",)),
+    "lesk": Method("senses:LeskLinker", ("wsd",)),
+    "glossbert": _neural("GlossBertLinker", "glossbert", "wsd", trained_for="wsd"),
+    "cross-encoder": _neural("CrossEncoderLinker", "cross-encoder", "ea", "el", "wsd", "wsa"),
+    "bi-encoder": _neural("BiEncoderLinker", "bi-encoder", "ea", "el", "wsd", "wsa"),
+    "refined": _neural("ReFinEDLinker", "refined", "el"),
+    "blink": _neural(
+        "BlinkLinker", "blink", "el", factory="neural.blink:from_request", trainer="fine_tune_blink"
+    ),
+    "string": Method("strings:StringSimilarityLinker", factory="strings:by_similarity"),
+    "exact": Method("composed:Linker", factory="strings:by_equality"),
+    "kge": Method("embedding:KGELinker", cannot=_NEEDS_SEEDS),
+    "gcn": Method("embedding:GcnAlignLinker", cannot=_NEEDS_SEEDS),
 }
+METHOD_OPTIONS = sorted({"model", *(name for each in METHODS.values() for name in each.takes)})
 
 
-def choose_linker(name: str | None, request: Request) -> tuple[str, BaseLinker]:
-    """Return the name and the linker of this method, or of the default one."""
+def make_linker(name: str | None, request: Request) -> tuple[str, BaseLinker]:
+    """Return the name and the linker of this method, or else of the one that suits the request."""
+    model = request.options.model
     if name is None:
-        name = next(name for name, method in METHODS.items() if method.default_for(request))
+        name = _default_method(request) if model is None else _stored_method(model)
     if name not in METHODS:
         raise LinkwrightError(f"unknown method {name!r}: use one of {', '.join(sorted(METHODS))}")
-    method, options = METHODS[name], dict(request.options)
-    if options.get("encoder") == "none" and "encoder" not in method.takes:
-        del options["encoder"]
-    for option in options:
-        if option not in method.takes:
-            takers = ", ".join(sorted(n for n, other in METHODS.items() if option in other.takes))
-            raise LinkwrightError(f"the {name} method takes no {option}; these do: {takers}")
-    return name, method.build(replace(request, options=options))
+    method = METHODS[name]
+    # A saved model brings its own settings.
+    takes = ("model",) if method.stored_kind and model is not None else method.takes
+    if request.options.encoder == "none" and "encoder" not in takes:
+        request = replace(request, options=replace(request.options, encoder=None))
+    if unused := request.options.given(*METHOD_OPTIONS).keys() - set(takes):
+        raise LinkwrightError(_refusal(name, min(unused)))
+    if method.factory:
+        return name, resolve_name(f"linkwright.linkers.{method.factory}")(method, request)
+    if model is not None:
+        return name, method.linker_class.load(model, **request.options.given("top_k"))
+    return name, method.linker_class(**request.options.given("top_k", *takes))
+
+
+def load_linker(folder: PathLike, **options: object) -> BaseLinker:
+    """Open the folder that `linkwright train` or a `save` method wrote."""
+    linker: BaseLinker = METHODS[_stored_method(folder)].linker_class.load(folder, **options)
+    return linker
+
+
+def _default_method(request: Request) -> str:
+    return next(
+        name
+        for name, method in METHODS.items()
+        if request.task in method.tasks and method.default_for and method.default_for(request)
+    )
+
+
+def _stored_method(folder: PathLike) -> str:
+    kind = stored_kind(folder)
+    for name, method in METHODS.items():
+        if kind and method.stored_kind == kind:
+            return name
+    raise InputError(folder, f"expected a stored model, found {kind or 'something else'}")
+
+
+def _refusal(name: str, option: str) -> str:
+    if option in METHODS[name].takes:
+        return f"a saved model takes no {option}: it keeps the one that it was trained with"
+    takers = sorted(
+        other
+        for other, method in METHODS.items()
+        if option in method.takes or (option == "model" and method.stored_kind)
+    )
+    return f"the {name} method takes no {option}; these do: {', '.join(takers)}"

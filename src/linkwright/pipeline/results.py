@@ -18,6 +18,8 @@ def as_links(
     results: Sequence[AlignmentResult], source: Entities, target: Entities | EntitySource
 ) -> Links:
     """Return the results as links, with no other candidates."""
+    if isinstance(results, Links):
+        return results
     results = list(results)
     if isinstance(target, EntitySource):
         ids = dict.fromkeys(result.target_id for result in results)

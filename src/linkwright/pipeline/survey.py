@@ -9,22 +9,22 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
 from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError, LinkwrightWarning
 from linkwright.core.sections import SECTION_START, in_sections
+from linkwright.core.source import EntitySource
 from linkwright.formats import read_entities
 from linkwright.formats.batches import read_parts
 from linkwright.formats.io.streams import COMPRESSIONS, format_suffix
 from linkwright.formats.tables.parts import SUFFIXES, NotInParts
 from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.pipeline.forecast import Size
+from linkwright.pipeline.options import Options
 from linkwright.pipeline.plans import sample_of
-
-T = TypeVar("T")
 
 # Smaller files are read whole. So are larger tables of entities, whose pairs are all held anyway.
 _LARGE_BYTES, _LARGE_TABLE_BYTES = 1 << 22, 1 << 27
@@ -51,26 +51,30 @@ class Survey:
     path: Path | None = None
     reading: dict[str, Any] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, whole: Entities) -> "Survey":
+        """Describe a source that is in memory."""
+        return cls(Size.of(whole), whole, lambda: [in_sections(whole)], whole)
 
-def survey(source: Any, **reading: Any) -> Survey:
-    """Go through a large file once, or read any other source as `read_entities` does."""
-    return _in_parts(source, reading) or _whole(source, reading)
 
-
-def survey_beside(
-    source: Any, read_target: Callable[[], T], reading: dict[str, Any]
-) -> tuple[Survey, T]:
-    """Do as `survey` does, and read the target: at the same time, if the source is read whole."""
+def survey_sides(options: Options, *, in_parts: bool) -> tuple[Survey, Entities | EntitySource]:
+    """Read the target, and the source too; with `in_parts`, a large one is only gone through."""
+    source = options.source
+    if not (_is_large_table(source) and _is_large_table(options.target)):
+        target = options.read_target()
+        reading = options.source_reading(target)
+        return (_in_parts(source, reading) if in_parts else None) or _whole(source, reading), target
+    reading = options.source_reading(None)
     # Looking at parts catches the warnings of the whole process, so nothing runs beside that.
-    if found := _in_parts(source, reading):
-        return found, read_target()
+    if in_parts and (found := _in_parts(source, reading)):
+        return found, options.read_target()
     with ThreadPool() as pool:
         whole = pool.start(_whole, source, reading)
-        target = read_target()
+        target = options.read_target()
         return whole(), target
 
 
-def is_large_table(data: Any) -> bool:
+def _is_large_table(data: Any) -> bool:
     """Tell whether this is a file in a format of tables that takes a while to read."""
     if not isinstance(data, str | os.PathLike) or format_suffix(data) not in SUFFIXES:
         return False
@@ -90,8 +94,7 @@ def _in_parts(source: Any, reading: dict[str, Any]) -> Survey | None:
 
 
 def _whole(source: Any, reading: dict[str, Any]) -> Survey:
-    whole = read_entities(source, name="source", **reading)
-    return Survey(Size.of(whole), whole, lambda: [in_sections(whole)], whole)
+    return Survey.of(read_entities(source, name="source", **reading))
 
 
 def _on_disk(parts: Callable[[], Iterator[Entities]], file_size: int) -> Survey | None:

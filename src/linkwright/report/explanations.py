@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from linkwright.core.explaining import explain_sources
 from linkwright.core.explanations import Explanation, Rival
-from linkwright.core.links import Links
+from linkwright.core.links import Links, explain_sources
 from linkwright.core.system.files import PathLike
 from linkwright.report.items import MOST_ROWS, Cell, Items
 from linkwright.report.page import clipped, write_page

@@ -1,6 +1,7 @@
 """The two sides of a review, read once, to be linked and searched many times."""
 
 import os
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,42 +13,36 @@ from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.links import Links
 from linkwright.core.source import EntitySource
-from linkwright.formats import read_entities, read_links
-from linkwright.pipeline.api import link
-from linkwright.pipeline.choice import source_reading, target_of
+from linkwright.formats import read_links
+from linkwright.pipeline.driver import run
+from linkwright.pipeline.options import Options
 from linkwright.pipeline.rejected import read_rejected
 from linkwright.review.decisions import Verdict, Verdicts, accepted_pairs, rejected_pairs
 from linkwright.text.normalise import words
 
 _IDS = {"source_id": pl.String, "target_id": pl.String}
 _LEAST_LIKENESS = 50
-_READING = ("source_id", "source_label", "target_id", "target_label", "under")
 
 
 class Inputs:
     """The arguments of `link`. A file that changes during the review is not read again."""
 
     def __init__(self, source: Any, target: Any, options: dict[str, Any]) -> None:
-        self._options = options = dict(options)
-        match = options.get("match")
-        if match == "ranked" or not getattr(match, "decides", True) or options.get("dry_run"):
+        asked = Options(source, target, **options)
+        if asked.match == "ranked" or not getattr(asked.match, "decides", True) or asked.dry_run:
             raise LinkwrightError("a review needs decided links, not a ranking or a dry run")
-        source_id, source_label, target_id, target_label, under = (
-            options.pop(name, None) for name in _READING
-        )
-        self.target = target_of(target, target_id, target_label, under)
-        reading = source_reading(self.target, options.get("task"), source_id, source_label)
-        self.source = read_entities(source, name="source", **reading)
+        self.source, self.target = asked.read_sides()
+        self._options = asked.with_sides(self.source, self.target)
 
     def link(self, verdicts: Verdicts) -> Links:
         """Link, with the decisions added to the caller's known and rejected pairs."""
-        options = dict(self._options)
+        options = self._options
         if verdicts:
-            given = options.get("rejected")
+            given = options.rejected
             earlier = [] if given is None else read_rejected(given, self.source, self.target)
-            options["rejected"] = [*earlier, *rejected_pairs(verdicts)] or None
-            options["known"] = self._known(verdicts)
-        return link(self.source, self.target, **options)
+            rejected = [*earlier, *rejected_pairs(verdicts)] or None
+            options = replace(options, known=self._known(verdicts), rejected=rejected)
+        return run(options)
 
     def search(self, query: str, limit: int) -> list[Entity]:
         """Return the target with this id, those whose names hold its words, then near names."""
@@ -80,7 +75,7 @@ class Inputs:
             # The mention linker learns "none of these" from a row with no target.
             rows += [(s, None) for s, v in verdicts.items() if v.closed and not v.accepted]
         known = pl.DataFrame(rows, _IDS, orient="row")
-        if (given := self._options.get("known")) is not None:
+        if (given := self._options.known) is not None:
             earlier = read_links(
                 given,
                 source_ids=self.source.ids,

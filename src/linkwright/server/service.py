@@ -1,6 +1,5 @@
 """A target that is prepared once, and the linkers that answer for it."""
 
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -13,39 +12,30 @@ from linkwright.core.mentions import documents_of, has_spans
 from linkwright.linkers.tables.classifier import FeatureClassifierLinker
 from linkwright.linkers.tables.lookup.linker import LookupLinker, by_spelling
 from linkwright.pipeline.api import link
-from linkwright.pipeline.choice import given, target_of
-from linkwright.pipeline.registry import Request, choose_linker
-from linkwright.pipeline.tasks import choose_task
+from linkwright.pipeline.choice import choose
+from linkwright.pipeline.options import Options
+from linkwright.pipeline.registry import METHOD_OPTIONS
 
 
 class Service:
     """Links whatever it is sent to one target, for any number of threads.
 
-    The arguments are those of `link`. `options` make the linker of mentions and words.
+    The arguments are those of `link` that read the target, or make the linker of text.
     """
 
-    def __init__(
-        self,
-        target: Any,
-        *,
-        target_id: str | None = None,
-        target_label: Sequence[str] | None = None,
-        under: Sequence[str] | None = None,
-        **options: Any,
-    ) -> None:
-        self.target = opened = target_of(target, target_id, target_label, under)
-        self.name = Path(target).resolve().name if isinstance(target, str | Path) else "target"
+    def __init__(self, target: Any, **options: Any) -> None:
         nothing = documents_of({})
-        options = given(**options)
-        request = Request(nothing, opened, choose_task(nothing, opened), False, None, options)
-        _, self._in_text = choose_linker(None, request)
+        asked = Options(nothing, target, **options)
+        self.target = opened = asked.read_target()
+        self.name = Path(target).resolve().name if isinstance(target, str | Path) else "target"
+        self._in_text = choose(nothing, opened, asked).linker
         if isinstance(self._in_text, FeatureClassifierLinker):
             raise LinkwrightError("this model links whole tables; serve takes one of mentions")
         self._lookup = LookupLinker(None if by_spelling(opened) else self._in_text)
         # One worker keeps requests in order, and memory to that of one.
         self._worker = ThreadPoolExecutor(1)
         self.listing = self._lookup.listing(opened)
-        self._warm_up(in_text=not by_spelling(opened) or bool(options))
+        self._warm_up(in_text=not by_spelling(opened) or bool(asked.given(*METHOD_OPTIONS)))
 
     def link(self, source: Entities, *, together: bool = False, **options: Any) -> Links:
         """Link records, mentions or documents.

@@ -1,48 +1,20 @@
-"""`linkwright train` as one call, and the methods that it knows."""
+"""`linkwright train` as one call."""
 
 import logging
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from linkwright.core.errors import InputError, LinkwrightError, warn
 from linkwright.core.system.files import PathLike
 from linkwright.core.system.store import MANIFEST
-from linkwright.formats import read_entities
 from linkwright.linkers import BaseLinker
-from linkwright.pipeline.choice import given, source_reading, target_of
-from linkwright.pipeline.stored import load_linker
+from linkwright.pipeline.options import Options, given
+from linkwright.pipeline.registry import METHODS, load_linker
 from linkwright.pipeline.tasks import choose_task
+from linkwright.train import methods
 from linkwright.train.arguments import TrainingArguments
 from linkwright.train.base import CHECKPOINT
-from linkwright.train.fine_tuning import fine_tune, fine_tune_blink
-from linkwright.train.trainers import CrossEncoderTrainer, Trainer
-
-# Linkers that learn by `fit` and `save`, on the base install, and the options that they take.
-_FITTED = {
-    "classifier": ("linkwright.linkers.tables.classifier:FeatureClassifierLinker", set()),
-    "mention": ("linkwright.linkers.mentions:MentionLinker", {"encoder"}),
-    "sense-alignment": (
-        "linkwright.linkers.sense_alignment.linker:SenseAlignmentLinker",
-        {"encoder"},
-    ),
-}
-# Models of `linkwright.neural`, and what trains them.
-_NEURAL: dict[str, Callable[..., None]] = {
-    "glossbert": partial(fine_tune, "GlossBertEncoder", CrossEncoderTrainer),
-    "cross-encoder": partial(fine_tune, "CrossEncoder", CrossEncoderTrainer),
-    "bi-encoder": partial(fine_tune, "BiEncoder", Trainer),
-    "refined": partial(fine_tune, "ReFinEDModel", CrossEncoderTrainer),
-    "blink": fine_tune_blink,
-}
-_DEFAULTS = {
-    "ea": "classifier",
-    "el": "mention",
-    "wsd": "glossbert",
-    "wsa": "sense-alignment",
-}
 
 _logger = logging.getLogger(__name__)
 
@@ -79,17 +51,23 @@ def train(
         max_length: The most tokens that the model reads at once.
         arguments: Fields of `TrainingArguments`.
     """
-    if method is not None and method not in (names := [*_FITTED, *_NEURAL]):
-        raise LinkwrightError(f"cannot train {method!r}: use one of {', '.join(sorted(names))}")
+    trainable = {name: row for name, row in METHODS.items() if row.trainer}
+    if method is not None and method not in trainable:
+        raise LinkwrightError(f"cannot train {method!r}: use one of {', '.join(sorted(trainable))}")
     if known is None:
         raise LinkwrightError("there are no known links to learn from")
     _check_output(Path(output))
     arguments = given(**arguments)
     args = TrainingArguments(output, **arguments)
-    target = target_of(target, target_id, target_label, None)
-    source = read_entities(
-        source, name="source", **source_reading(target, task, source_id, source_label)
-    )
+    source, target = Options(
+        source,
+        target,
+        task=task,
+        source_id=source_id,
+        target_id=target_id,
+        source_label=source_label,
+        target_label=target_label,
+    ).read_sides()
     if source.origin.kind == "text":
         raise InputError(source.origin.name, "plain text has no marked mentions to learn from")
     task = choose_task(source, target, task)
@@ -98,17 +76,16 @@ def train(
             "the classifier learns nothing from a graph's structure; "
             "`linkwright link --known` does, with no training"
         )
-    method = method or _DEFAULTS[task]
-    options = given(validation=validation, encoder=encoder, max_length=max_length)
-    if method in _FITTED and (unused := {*options, *arguments} - _FITTED[method][1]):
-        raise LinkwrightError(
-            f"the {method} method takes no {min(unused)}; {', '.join(sorted(_NEURAL))} do"
-        )
+    method = method or next(name for name, row in trainable.items() if row.trained_for == task)
+    row, options = (
+        trainable[method],
+        given(validation=validation, encoder=encoder, max_length=max_length),
+    )
+    if row.trainer == "fit" and (unused := {*options, *arguments} - set(row.takes)):
+        neural = sorted(name for name, other in trainable.items() if other.trainer != "fit")
+        raise LinkwrightError(f"the {method} method takes no {min(unused)}; {', '.join(neural)} do")
     _logger.info("training on %s, method %s", source.origin.name, method)
-    if method in _FITTED:
-        resolve_name(_FITTED[method][0])(**options).fit(source, target, known).save(output)
-    else:
-        _NEURAL[method](args, source, target, known, **options)
+    getattr(methods, str(row.trainer))(row.linker_class, args, source, target, known, **options)
     _logger.info("saved the model in %s", output)
     return load_linker(output)
 

@@ -8,7 +8,7 @@ from linkwright.blocking import ExactMatch
 from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError
 from linkwright.linkers.mentions import MentionLinker
-from linkwright.pipeline.stored import load_linker
+from linkwright.pipeline.registry import load_linker
 from linkwright.sources.index import AliasIndex
 from linkwright.train.api import train
 

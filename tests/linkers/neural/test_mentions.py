@@ -12,7 +12,7 @@ from linkwright import Entity, link, neural
 from linkwright.core.errors import LinkwrightError
 from linkwright.linkers import neural as linkers
 from linkwright.linkers.neural import retrieval
-from linkwright.pipeline.stored import load_linker
+from linkwright.pipeline.registry import load_linker
 from linkwright.sources.index import AliasIndex
 from linkwright.train import CrossEncoderTrainer, TrainingArguments, train
 

@@ -1,15 +1,16 @@
 """What the embedding linkers share: fitting, looking vectors up, and linking by cosine."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from copy import copy
 from typing import TYPE_CHECKING, Any, Self
 
 from linkwright.blocking import BlockingStrategy
 from linkwright.core.arrays import Floats
 from linkwright.core.candidates import Candidates
-from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.links import Links
+from linkwright.core.entities import Entities
+from linkwright.core.errors import LinkwrightError
+from linkwright.core.source import EntitySource
 from linkwright.core.system.files import PathLike
 from linkwright.fitting.settings import History, Settings
 from linkwright.formats import read_entities
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 class EmbeddingLinker(BaseLinker, ABC):
     """Learns one space for two graphs from their relations and known links, and nothing else.
 
+    It links the fitted entities, or some of them, by cosine. If it is not fitted, it learns from
+    the known links of `link`, for that call only.
+
     Attributes:
         history: Each epoch's loss and validation metrics, and the epoch kept; `None` before `fit`.
     """
@@ -37,7 +41,7 @@ class EmbeddingLinker(BaseLinker, ABC):
         self.matcher = matcher or self.matcher
         self.history: History | None = None
         self._settings, self._checkpoint = settings, checkpoint
-        self._top_k = require_positive("top_k", top_k)
+        self._top_k = self._depth_for(top_k)
         self._space: Space | None = None
 
     def fit(
@@ -67,30 +71,20 @@ class EmbeddingLinker(BaseLinker, ABC):
         )
         return self
 
-    def link(
+    def _adapt(
         self,
-        dataset1: Any,
-        dataset2: Any,
-        graph: Any = None,
-        blocking: BlockingStrategy | None = None,
-        *,
-        known: Any = None,
-    ) -> Links:
-        """Link the fitted entities, or some of them, by cosine.
-
-        A linker that is not fitted learns from `known`, for this call only.
-        """
+        source: Entities,
+        target: Entities | EntitySource,
+        blocking: BlockingStrategy | None,
+        known: Any,
+    ) -> tuple[Self, Any]:
         if self._space is not None:
-            return super().link(dataset1, dataset2, graph, blocking, known=known)
+            return self, known
         if known is None:
             raise LinkwrightError(
                 f"{type(self).__name__} learns from known links: give known=, or call fit first"
             )
-        sides = read_entities(dataset1, name="source"), read_entities(dataset2, name="target")
-        source, target = with_graphs(*sides, graph)
-        pairs = list(known) if isinstance(known, Iterator) else known  # it is read twice
-        fitted = copy(self).fit(source, target, pairs)
-        return fitted.link(source, target, blocking=blocking, known=pairs)
+        return copy(self).fit(source, target, known), known
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
         explainer = by_model("cosine", "of two vectors learnt from the edges and the known links")

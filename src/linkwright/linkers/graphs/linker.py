@@ -10,8 +10,7 @@ from linkwright.blocking import BlockingStrategy
 from linkwright.core.arrays import Floats
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
-from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.links import Links
+from linkwright.core.errors import LinkwrightError
 from linkwright.core.source import EntitySource
 from linkwright.encoders import Encoder, load_encoder
 from linkwright.linkers.graphs.alignment import Alignment
@@ -39,7 +38,7 @@ class GraphLinker(BaseLinker):
 
     Args:
         matcher: By default, every pair with a probability of 0.5 or more.
-        top_k: How many candidates each search finds for a source.
+        top_k: How many candidates to list for a source. Each search finds at least 10.
         evidence: Any of `names`, `attributes` and `structure`; by default all.
         encoder: A model's name, or any object with `encode`, to compare names by meaning too.
     """
@@ -55,7 +54,7 @@ class GraphLinker(BaseLinker):
         encoder: str | Encoder | None = None,
     ) -> None:
         self.matcher = matcher or LikelyPairs()
-        self.top_k = require_positive("top_k", top_k)
+        self.top_k = self._depth_for(top_k)
         self.evidence = check_evidence(evidence)
         self.encoder = load_encoder(encoder) if isinstance(encoder, str) else encoder
         self._known: Any = None
@@ -81,17 +80,14 @@ class GraphLinker(BaseLinker):
             self._known = [(left.id, right.id) for left, right in given.entity_pairs()]
         return self
 
-    def link(
+    def _adapt(
         self,
-        dataset1: Any,
-        dataset2: Any,
-        graph: Any = None,
-        blocking: BlockingStrategy | None = None,
-        *,
-        known: Any = None,
-    ) -> Links:
-        known = self._known if known is None else known
-        return super().link(dataset1, dataset2, graph, blocking, known=known)
+        source: Entities,
+        target: Entities | EntitySource,
+        blocking: BlockingStrategy | None,
+        known: Any,
+    ) -> tuple[Self, Any]:
+        return self, self._known if known is None else known
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
         source, target = candidates.source, candidates.target

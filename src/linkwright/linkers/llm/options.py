@@ -1,26 +1,19 @@
 """The language-model options of `linkwright.link`, as a linker."""
 
-from typing import Any
-
 from linkwright.core.errors import LinkwrightError
 from linkwright.linkers.llm.linkers import WINDOWS, ChatEALinker
 from linkwright.linkers.llm.reranker import LlmRerankerLinker
-from linkwright.llm import LlmClient
 from linkwright.pipeline.linker import BaseLinker
+from linkwright.pipeline.options import Options, given
 
 
-def ask_after(
-    base: BaseLinker,
-    client: LlmClient | str,
-    task: str,
-    method: str = "rerank",
-    **limits: Any,
-) -> LlmRerankerLinker:
-    """Return a linker that puts `base`'s doubts to the model, in the way that `method` names.
-
-    Args:
-        limits: Any of `top_k`, `threshold` and `budget`.
-    """
+def ask_after(base: BaseLinker, task: str, options: Options) -> LlmRerankerLinker:
+    """Return a linker that puts `base`'s doubts to the model, in the way that the options name."""
+    client, method = options.llm, options.llm_method or "rerank"
+    assert client is not None
+    limits = given(
+        top_k=options.llm_top_k, threshold=options.llm_threshold, budget=options.llm_budget
+    )
     if method == "rerank":
         return LlmRerankerLinker(base, client, task, **limits)
     if method == "all":

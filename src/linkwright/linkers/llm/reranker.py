@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from linkwright.blocking import BlockingStrategy
+from linkwright.core.arrays import Mask
+from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError, require_positive, warn
 from linkwright.core.links import Links
@@ -20,7 +22,8 @@ from linkwright.linkers.llm.questions import Questioner, reply_tokens
 from linkwright.linkers.llm.selection import Case, choose_cases
 from linkwright.linkers.llm.verdicts import LlmCounts, RerankedLinks, Verdict
 from linkwright.llm import LlmClient, LlmFailure, create_client
-from linkwright.pipeline.linker import BaseLinker, read_sides
+from linkwright.pipeline.linker import BaseLinker, Job, read_sides
+from linkwright.pipeline.options import given
 from linkwright.pipeline.results import with_alternatives
 from linkwright.pipeline.tasks import TASKS
 
@@ -65,6 +68,8 @@ class LlmRerankerLinker(BaseLinker):
         budget: The most calls to make, for the least certain sources first.
     """
 
+    _breaks_ties_by_position = False
+    _base: Links
     _neighbours = 0
     _narrower_windows: tuple[int, ...] = ()
 
@@ -91,6 +96,7 @@ class LlmRerankerLinker(BaseLinker):
         self.budget = budget
         self.matcher = base_linker.matcher
         self.blocking = base_linker.blocking
+        self.rejected = base_linker.rejected
         # A list, so that the copy which `linkwright.link` runs reports back to this linker.
         self._latest = [LlmCounts()]
 
@@ -99,16 +105,9 @@ class LlmRerankerLinker(BaseLinker):
         """How many sources the latest run asked, skipped, changed and failed."""
         return self._latest[0]
 
-    def link(
-        self,
-        dataset1: Any,
-        dataset2: Any,
-        graph: Any = None,
-        blocking: BlockingStrategy | None = None,
-        *,
-        known: Any = None,
-    ) -> RerankedLinks:
-        return self.rerank(self._base_links(dataset1, dataset2, graph, blocking, known))
+    def score(self, candidates: Candidates, job: Job) -> Candidates:
+        """Keep the base linker's scores."""
+        return candidates
 
     def rerank(self, links: Links) -> RerankedLinks:
         """Ask about links that are already made."""
@@ -142,7 +141,7 @@ class LlmRerankerLinker(BaseLinker):
         known: Any = None,
     ) -> DryRun:
         """Run the base linker, and say what `link` would ask, without a call."""
-        links = self._base_links(dataset1, dataset2, graph, blocking, known)
+        links = self._base_links(*self._read(dataset1, dataset2, graph), blocking, known)
         questioner, calls, tokens, prompt = self._questioner(links), 0, 0, None
         for case in self._cases(links):
             if calls == self.budget:
@@ -166,17 +165,48 @@ class LlmRerankerLinker(BaseLinker):
     def find_mentions(self, documents: Entities, target: Entities | EntitySource) -> Entities:
         return self.base_linker.find_mentions(documents, target)
 
+    def _read(
+        self, dataset1: Any, dataset2: Any, graph: Any
+    ) -> tuple[Entities, Entities | EntitySource]:
+        source = read_entities(dataset1, name="source", as_text=self.task in ("el", "wsd"))
+        return read_sides(source, dataset2, graph)
+
+    def _adapt(
+        self,
+        source: Entities,
+        target: Entities | EntitySource,
+        blocking: BlockingStrategy | None,
+        known: Any,
+    ) -> tuple[Self, Any]:
+        linker = copy.copy(self)
+        linker._base = self._base_links(source, target, blocking, known)
+        return linker, None
+
+    def _propose(
+        self, source: Entities, target: Entities | EntitySource, blocking: BlockingStrategy
+    ) -> Candidates:
+        return self._base.candidates
+
+    def _decide(self, candidates: Candidates, known: Mask) -> Links:
+        base = self._base
+        if candidates is not base.candidates:  # a subclass has scored them again
+            sure = base.candidates.keep(base.chosen & (False if base.known is None else base.known))
+            base = self.base_linker._decide(
+                candidates, candidates.contains(sure.sources, sure.targets)
+            )
+            base = base.rematch(self.matcher)
+        return self.rerank(base)
+
     def _base_links(
-        self, dataset1: Any, dataset2: Any, graph: Any, blocking: Any, known: Any
+        self, source: Entities, target: Entities | EntitySource, blocking: Any, known: Any
     ) -> Links:
         base = copy.copy(self.base_linker)
-        base.matcher, base.blocking = self.matcher, self.blocking
-        source = read_entities(dataset1, name="source", as_text=self.task in ("el", "wsd"))
+        base.matcher, base.blocking, base.rejected = self.matcher, self.blocking, self.rejected
+        base._list_at_most(None)
         # A subclass's own `link` need not take the options that the caller did not use.
-        options = {"graph": graph, "blocking": blocking, "known": known}
-        links = base.link(source, dataset2, **{k: v for k, v in options.items() if v is not None})
+        links = base.link(source, target, **given(blocking=blocking, known=known))
         if not isinstance(links, Links):
-            links = with_alternatives(links, *read_sides(source, dataset2, graph))
+            links = with_alternatives(links, source, target)
         if self.matcher is not type(base).matcher and links.matcher is not self.matcher:
             links = links.rematch(self.matcher)
         return links

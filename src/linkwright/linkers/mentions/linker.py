@@ -2,7 +2,7 @@
 
 import copy
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -13,8 +13,7 @@ from linkwright.blocking import BlockingStrategy
 from linkwright.core.arrays import Ints
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
-from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.links import Links
+from linkwright.core.errors import LinkwrightError
 from linkwright.core.source import EntitySource
 from linkwright.core.system.files import PathLike
 from linkwright.core.system.progress import track
@@ -31,10 +30,8 @@ from linkwright.linkers.mentions.model import MentionModel
 from linkwright.linkers.mentions.search import Search
 from linkwright.linkers.mentions.training import learn_from_gold, read_gold
 from linkwright.matching import Matcher
-from linkwright.pipeline.known import add_pairs
 from linkwright.pipeline.linker import BaseLinker, Job
 from linkwright.pipeline.plans import Plan
-from linkwright.pipeline.rejected import drop_rejected
 from linkwright.pipeline.text_plan import TextPlan
 from linkwright.sources.index import AliasIndex
 
@@ -55,12 +52,16 @@ class MentionLinker(BaseLinker):
 
     Args:
         matcher: By default each mention's best concept, if its probability is 0.3 or more.
-        top_k: How many candidates to keep for each mention.
+        top_k: How many candidates to list for each mention. At least 10 are considered.
         encoder: A model's name, `none`, or any object with `encode`. By default an index's own,
             or else a small English model.
         recogniser: For plain text, a tagger's name or a function that finds the mentions. By
             default they are found by the knowledge base's aliases.
     """
+
+    _breaks_ties_by_position = False
+    # The mentions whose links are all known, so that no other candidate of theirs is right.
+    _answered: Sequence[str] = ()
 
     def __init__(
         self,
@@ -71,7 +72,7 @@ class MentionLinker(BaseLinker):
         recogniser: Any = None,
     ) -> None:
         self.matcher = matcher or PartMatcher(min_probability=_THRESHOLD)
-        self.top_k = require_positive("top_k", top_k)
+        self.top_k = self._depth_for(top_k)
         self.recogniser = recogniser
         self._follows_index = encoder == _AUTO
         if isinstance(encoder, str):
@@ -80,35 +81,6 @@ class MentionLinker(BaseLinker):
         self._fitted: tuple[MentionModel, LearntAliases] | None = None
         # A list, so that copies of this linker share the index of the latest target.
         self._latest: list[Knowledge] = []
-
-    def link(
-        self,
-        dataset1: Any,
-        dataset2: Any,
-        graph: Any = None,
-        blocking: BlockingStrategy | None = None,
-        *,
-        known: Any = None,
-    ) -> Links:
-        source, target = self._read(dataset1, dataset2, graph)
-        knowledge, readings = self._knowledge(target), read_mentions(source)
-        offered = self._offered(source, knowledge, blocking)
-        linker, gold = self, pl.DataFrame(schema={"mention": pl.Int64, "id": pl.String})
-        if known is not None:
-            linker, gold = copy.copy(self), read_gold(known, source, knowledge.resolve)
-            linker._learn(source, readings, gold, knowledge, offered)
-        pairs = pl.concat(linker._scored(source, readings, knowledge, offered))
-        certain = gold.drop_nulls()
-        side = knowledge.entities(pl.concat([pairs["id"], certain["id"]]).unique().sort().to_list())
-        denied = pl.col("mention").is_in(gold["mention"].implode())
-        pairs = pairs.with_columns(probability=pl.when(denied).then(0.0).otherwise("probability"))
-        places = certain["mention"].to_numpy(), _positions(side, certain["id"])
-        scored = add_pairs(_candidates(source, side, pairs), *places)
-        given = scored.contains(*places)
-        assert scored.probabilities is not None
-        scored = replace(scored, probabilities=np.where(given, 1.0, scored.probabilities))
-        scored, given = drop_rejected(self.rejected, scored, given)
-        return self.matcher.match(scored, known=given)
 
     def fit(self, source: Any, target: Any, known: Any, validation: Any = None) -> Self:
         """Learn weights from annotated mentions, and remember them as aliases.
@@ -128,8 +100,14 @@ class MentionLinker(BaseLinker):
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
         source, target = candidates.source, candidates.target
-        steps = self._scored(source, read_mentions(source), self._knowledge(target), candidates)
-        return _candidates(source, target, pl.concat(steps))
+        if not isinstance(candidates.explainer, MentionExplainer):  # else the search scored them
+            knowledge = self._latest[0] if self._latest else self._knowledge(target)
+            pairs = pl.concat(self._scored(source, knowledge, candidates))
+            candidates = _candidates(source, target, pairs)
+        if not self._answered or candidates.probabilities is None:
+            return candidates
+        answered = source.table["id"].is_in(self._answered).to_numpy()[candidates.sources]
+        return replace(candidates, probabilities=np.where(answered, 0.0, candidates.probabilities))
 
     def plan(
         self, sample: Entities, target: Entities | EntitySource, source_count: int
@@ -161,6 +139,34 @@ class MentionLinker(BaseLinker):
         linker = cls(encoder=taught.encoder, **options)
         linker._fitted = model, taught
         return linker
+
+    def _adapt(
+        self,
+        source: Entities,
+        target: Entities | EntitySource,
+        blocking: BlockingStrategy | None,
+        known: Any,
+    ) -> tuple[Self, Any]:
+        linker, knowledge = copy.copy(self), self._knowledge(target)
+        # Another thread may link to another target meanwhile.
+        linker._latest = [knowledge]
+        if known is None:
+            return linker, None
+        gold = read_gold(known, source, knowledge.resolve)
+        offered = self._offered(source, knowledge, blocking)
+        linker._learn(source, read_mentions(source), gold, knowledge, offered)
+        given = gold.select(source_id=source.table["id"].gather(gold["mention"]), target_id="id")
+        linker._answered = given["source_id"].to_list()
+        return linker, given.drop_nulls() if gold["id"].count() else None
+
+    def _propose(
+        self, source: Entities, target: Entities | EntitySource, blocking: BlockingStrategy
+    ) -> Candidates:
+        knowledge = self._knowledge(target)
+        if (offered := self._offered(source, knowledge, blocking)) is not None:
+            return offered
+        pairs = pl.concat(self._scored(source, knowledge, None))
+        return _candidates(source, knowledge.entities(pairs["id"].unique().sort().to_list()), pairs)
 
     def _knowledge(self, target: Entities | EntitySource) -> Knowledge:
         encoder = self.encoder if self._fitted is None else self._fitted[1].encoder
@@ -229,14 +235,11 @@ class MentionLinker(BaseLinker):
         _logger.info("learnt from %d mentions", gold["mention"].n_unique())
 
     def _scored(
-        self,
-        source: Entities,
-        readings: pl.DataFrame,
-        knowledge: Knowledge,
-        offered: Candidates | None,
+        self, source: Entities, knowledge: Knowledge, offered: Candidates | None
     ) -> Iterator[pl.DataFrame]:
         """Yield the scored pairs of whole documents, some thousands of mentions at a time."""
         model, taught = self._learnt(knowledge)
+        readings = read_mentions(source)
         # Context may choose among the concepts of an alias that was found, and no further.
         quick = self.matcher.decides and (
             knowledge.encoder is None or BY_ALIAS in source.properties
@@ -250,8 +253,16 @@ class MentionLinker(BaseLinker):
             )
             evidence = self._gather(source, units, knowledge, offered, taught, quick=quick)
             pairs = evidence.rank(model, self.top_k if offered is None else None)
-            pairs = whole_or_parts(pairs.with_columns(probability=model.probabilities(pairs)))
+            pairs = pairs.with_columns(probability=model.probabilities(pairs))
+            pairs = whole_or_parts(_shared_among_equals(pairs))
             yield pairs.select(_RESULT).hstack(amounts(pairs, model))
+
+
+def _shared_among_equals(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Divide the best candidate's probability among those that nothing tells from it."""
+    best = pl.col("score") == pl.col("score").first().over("unit")
+    share = pl.col("probability").first().over("unit") / best.sum().over("unit")
+    return pairs.with_columns(probability=pl.when(best).then(share).otherwise("probability"))
 
 
 def _positions(side: Entities, ids: pl.Series) -> Ints:

@@ -14,6 +14,7 @@ from linkwright.core.system.store import read_manifest, write_manifest
 from linkwright.linkers.neural.candidates import SensesOrNames
 from linkwright.linkers.neural.linkers import BiEncoderLinker, CrossEncoderLinker
 from linkwright.neural.inference import BATCH_SIZE, Model
+from linkwright.pipeline.registry import Method, Request
 
 RETRIEVER, RERANKER = "retriever", "reranker"
 _KIND, _FORMAT_VERSION = "blink", 1
@@ -25,7 +26,7 @@ class BlinkLinker(CrossEncoderLinker):
     Args:
         retriever: A `BiEncoder`, a Hugging Face name or a model's folder.
         reranker: The same for a `CrossEncoder`. It is kept as `linker.model`.
-        top_k: How many candidates the retriever gives for one mention.
+        top_k: How many candidates to list for a mention. The retriever gives at least 10.
         by_name: Add as many again by their spelling, which a small retriever tends to miss.
         batch_size: The most inputs in one pass. It changes speed and memory only.
     """
@@ -43,6 +44,7 @@ class BlinkLinker(CrossEncoderLinker):
 
         super().__init__(**_model_option(reranker), batch_size=batch_size)
         self.retriever = BiEncoderLinker(**_model_option(retriever)).model
+        top_k = self._depth_for(top_k)
         dense: BlockingStrategy = DenseCandidates(self.retriever, top_k, batch_size)
         self.blocking = dense | SensesOrNames(True, top_k) if by_name else dense
 
@@ -63,6 +65,13 @@ class BlinkLinker(CrossEncoderLinker):
             if onnx:
                 model.export_onnx(Path(folder, name))
         write_manifest(folder, _KIND, _FORMAT_VERSION, {})
+
+
+def from_request(method: Method, request: Request) -> BlinkLinker:
+    """Open the saved model that the options name."""
+    if request.options.model is None:
+        raise LinkwrightError("the blink method needs a model (--model) from linkwright train")
+    return BlinkLinker.load(request.options.model, **request.options.given("top_k"))
 
 
 def _model_option(given: Model | PathLike) -> dict[str, Any]:

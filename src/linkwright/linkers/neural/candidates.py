@@ -11,9 +11,9 @@ from linkwright.pipeline.tasks import choose_task
 class SensesOrNames(BlockingStrategy):
     """Proposes a word's senses if the target is a dictionary, and else targets of like name."""
 
-    def __init__(self, by_pos: bool, top_k: int | None) -> None:
-        self._senses = SenseCandidates(by_pos, top_k)
-        self._names = LabelOverlap() if top_k is None else LabelOverlap(top_k=top_k)
+    def __init__(self, by_pos: bool, top_k: int) -> None:
+        self._senses = SenseCandidates(by_pos)
+        self._names = LabelOverlap(top_k=top_k)
 
     def candidates(self, source: Entities, target: Entities | EntitySource) -> Candidates:
         found_in_text = "readings" in source.properties.columns

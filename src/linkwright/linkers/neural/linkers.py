@@ -31,6 +31,7 @@ from linkwright.neural.inference import (
 )
 from linkwright.pipeline.linker import BaseLinker, Job
 from linkwright.pipeline.plain_explainers import by_model
+from linkwright.pipeline.registry import Method, Request
 from linkwright.pipeline.tasks import choose_task
 
 _PAIRS_AT_ONCE = 16_384
@@ -53,7 +54,8 @@ class _NeuralLinker(BaseLinker):
         top_k: int | None = None,
     ) -> None:
         self.batch_size = require_positive("batch_size", batch_size)
-        self.blocking = SensesOrNames(by_pos, top_k)
+        self.blocking = SensesOrNames(by_pos, self._depth_for(top_k))
+        self._list_at_most(top_k)
         if model is None and model_name_or_path is not None:
             model = self._open(model_name_or_path)
         elif model_name_or_path is not None or model is None:
@@ -105,7 +107,8 @@ class CrossEncoderLinker(_NeuralLinker):
         max_length: Sets the model's most tokens in one input.
         batch_size: The most inputs in one pass. It changes speed and memory only.
         by_pos: Limit a word's senses to its part of speech, where that is known.
-        top_k: The most candidates for one source.
+        top_k: How many candidates to list for a source. All senses, and at least 10 near names,
+            are considered.
     """
 
     _KIND, _CLASS = CROSS_ENCODER, "CrossEncoder"
@@ -146,7 +149,8 @@ class GlossBertLinker(CrossEncoderLinker):
             max_length=max_length,
             batch_size=batch_size,
         )
-        self.blocking = SenseCandidates(by_pos, top_k)
+        self.blocking = SenseCandidates(by_pos)
+        self._list_at_most(top_k)
 
     def find_mentions(self, documents: Entities, target: Entities | EntitySource) -> Entities:
         """Find the words that the target has senses for."""
@@ -197,6 +201,16 @@ class ReFinEDLinker(_NeuralLinker):
         np.logaddexp.at(totals, candidates.sources, scores)
         chances = np.exp(scores - totals[candidates.sources])
         return candidates.with_scores(scores, chances).explained_by(explainer)
+
+
+def from_request(method: Method, request: Request) -> BaseLinker:
+    """Open the saved model, checkpoint or encoder that the options name."""
+    if request.options.model is None:
+        raise LinkwrightError("this method needs a saved model, checkpoint or encoder (--model)")
+    linker: BaseLinker = method.linker_class(
+        model_name_or_path=request.options.model, top_k=request.options.top_k
+    )
+    return linker
 
 
 def linker_for(model: Model, **options: Any) -> _NeuralLinker:

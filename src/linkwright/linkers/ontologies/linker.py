@@ -1,12 +1,12 @@
 """The default for ontologies."""
 
 from collections.abc import Collection
-from typing import Any
 
-from linkwright.blocking import BlockingStrategy, LabelOverlap
+from linkwright.blocking import LabelOverlap
+from linkwright.core.arrays import Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
-from linkwright.core.errors import LinkwrightError, require_positive
+from linkwright.core.errors import LinkwrightError
 from linkwright.core.links import Links
 from linkwright.core.source import EntitySource
 from linkwright.encoders import Encoder, load_encoder
@@ -41,7 +41,7 @@ class OntologyLinker(BaseLinker):
 
     Args:
         matcher: By default, every pair with a probability of 0.4 or more.
-        top_k: How many near names to consider for each source.
+        top_k: How many candidates to list for a source. At least 10 near names are considered.
         evidence: Any of `names`, `attributes` and `structure`; by default all.
         encoder: A model's name, or any object with `encode`, to compare names by meaning too.
     """
@@ -55,21 +55,10 @@ class OntologyLinker(BaseLinker):
         encoder: str | Encoder | None = None,
     ) -> None:
         self.matcher = matcher or LikelyPairs().with_min_probability(_THRESHOLD)
-        self.top_k = require_positive("top_k", top_k)
-        self.blocking = _OwnSearch(top_k=top_k)
+        self.top_k = self._depth_for(top_k)
+        self.blocking = _OwnSearch(top_k=self.top_k)
         self.evidence = check_evidence(evidence)
         self.encoder = load_encoder(encoder) if isinstance(encoder, str) else encoder
-
-    def link(
-        self,
-        dataset1: Any,
-        dataset2: Any,
-        graph: Any = None,
-        blocking: BlockingStrategy | None = None,
-        *,
-        known: Any = None,
-    ) -> Links:
-        return CoherentLinks(super().link(dataset1, dataset2, graph, blocking, known=known))
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
         source, target = candidates.source, candidates.target
@@ -91,3 +80,6 @@ class OntologyLinker(BaseLinker):
         follow_matcher(scored.competition, job.matcher)
         settled = with_log_odds(scored.candidates, scored.competition.compete(scored.log_odds, 1))
         return settled.explained_by(TermExplainer(alignment, scored))
+
+    def _decide(self, candidates: Candidates, known: Mask) -> Links:
+        return CoherentLinks(super()._decide(candidates, known))

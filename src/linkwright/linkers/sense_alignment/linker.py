@@ -18,10 +18,8 @@ from linkwright.core.errors import (
     InputError,
     LinkwrightError,
     MissingExtraError,
-    require_positive,
     warn,
 )
-from linkwright.core.links import Links
 from linkwright.core.source import EntitySource
 from linkwright.core.system.files import PathLike
 from linkwright.core.system.store import read_manifest, write_manifest
@@ -54,13 +52,14 @@ class SenseAlignmentLinker(BaseLinker):
     senses. `score` is the log-odds of a link. `relation` describes the target, as in SKOS.
 
     Known links must be all the links of their headwords, whose other pairs count as no links.
+    They may have a `relation`, or be a pair file of any headwords. A pair file may be both sides.
 
     Args:
         matcher: By default, every pair with a probability of 0.38 or more.
         encoder: A model's name, `none`, or any object with `encode`. By default an English or a
             multilingual model, as the definitions suggest. Learning from known links in English,
             on up to 10,000 senses, adds a larger one.
-        top_k: Keep only this many of each source's best candidates.
+        top_k: How many candidates to list for a source; by default all.
     """
 
     blocking: BlockingStrategy = SameHeadword()
@@ -76,31 +75,24 @@ class SenseAlignmentLinker(BaseLinker):
         top_k: int | None = None,
     ) -> None:
         self.matcher = matcher or ThresholdMatcher(min_probability=_THRESHOLD)
-        self.top_k = None if top_k is None else require_positive("top_k", top_k)
+        self.top_k = top_k
+        self._list_at_most(top_k)
         self._undecided = encoder == _AUTO
         if isinstance(encoder, str):
             encoder = None if self._undecided else load_encoder(encoder)
         self.encoder = encoder
 
-    def link(
+    def _adapt(
         self,
-        dataset1: Any,
-        dataset2: Any,
-        graph: Any = None,
-        blocking: BlockingStrategy | None = None,
-        *,
-        known: Any = None,
-    ) -> Links:
-        """Link two dictionaries, or the two sides of a pair file given as both.
-
-        Args:
-            known: Links, with or without a `relation`, or a pair file of any headwords.
-        """
-        source, target = self._read(dataset1, dataset2, graph)
+        source: Entities,
+        target: Entities | EntitySource,
+        blocking: BlockingStrategy | None,
+        known: Any,
+    ) -> tuple[Self, Any]:
         linker, certain = copy.copy(self), None
         if known is not None:
             linker._answers, certain = linker._learn(source, target, known, blocking)
-        return BaseLinker.link(linker, source, target, None, blocking, known=certain)
+        return linker, certain
 
     def fit(self, source: Any, target: Any, known: Any, validation: Any = None) -> Self:
         """Learn from known links. The fit is convex, so it has no use for `validation`."""
@@ -128,11 +120,7 @@ class SenseAlignmentLinker(BaseLinker):
         else:
             warn("the two dictionaries have no headword in common")
         related = candidates.with_details(relation=pl.Series(SENSE_RELATIONS).gather(relations))
-        scored = with_log_odds(related, log_odds).explained_by(explainer)
-        if self.top_k is None:
-            return scored
-        known = scored.contains(job.known_sources, job.known_targets)
-        return scored.keep((scored.ranks <= self.top_k) | known)
+        return with_log_odds(related, log_odds).explained_by(explainer)
 
     def save(self, folder: PathLike) -> None:
         """Store the fitted weights, and the names of their encoders, in a folder."""

@@ -18,7 +18,7 @@ class WordLinker(BaseLinker):
 
     Args:
         by_pos: Limit a mention's candidates to its part of speech, where that is known.
-        top_k: The most senses to consider for one mention; `None` for all.
+        top_k: How many senses to list for a mention. All of them are considered.
         language: The code of the text's language, such as `de`; guessed if not given.
     """
 
@@ -28,7 +28,8 @@ class WordLinker(BaseLinker):
     def __init__(
         self, *, by_pos: bool = True, top_k: int | None = None, language: str | None = None
     ) -> None:
-        self.blocking = SenseCandidates(by_pos, top_k)
+        self.blocking = SenseCandidates(by_pos)
+        self._list_at_most(top_k)
         self.language = None if language is None else language_code(language)
 
     def find_mentions(self, documents: Entities, target: Entities | EntitySource) -> Entities:

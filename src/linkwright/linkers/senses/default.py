@@ -33,7 +33,7 @@ class SenseLinker(WordLinker):
         weights: A folder of rebuilt weights, in place of those that ship.
         encoder: A folder with a copy of the preset's largest encoder, for use with no network.
         by_pos: Limit a mention's candidates to its part of speech, where that is known.
-        top_k: The most senses to consider for one mention; `None` for all.
+        top_k: How many senses to list for a mention. All of them are considered.
         language: The code of the text's language, for finding words; guessed if not given.
     """
 

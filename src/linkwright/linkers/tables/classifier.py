@@ -12,6 +12,7 @@ from linkwright.linkers.tables.layout import Layout
 from linkwright.linkers.tables.linker import TableLinker
 from linkwright.linkers.tables.model import RecordModel
 from linkwright.matching.competition import Competition
+from linkwright.pipeline.registry import Method, Request
 
 _KIND, _FORMAT_VERSION = "table model", 1
 
@@ -67,3 +68,16 @@ class FeatureClassifierLinker(TableLinker):
                 "the classifier must learn first: call fit(), or give known links"
             )
         return self._fitted or fit_to_known(comparison, competition.known, competition.rejected)
+
+
+def from_request(method: Method, request: Request) -> FeatureClassifierLinker:
+    """Open a saved model, or make a classifier that learns from the job's known links."""
+    options = request.options
+    if options.model is not None:
+        return FeatureClassifierLinker.load(options.model, **options.given("top_k"))
+    if options.known is None:
+        raise LinkwrightError(
+            "the classifier method needs known links to learn from (--known) or a saved model "
+            "(--model)"
+        )
+    return FeatureClassifierLinker(**options.given("top_k"))

@@ -1,7 +1,8 @@
 """The default for tables."""
 
+import copy
 import logging
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import polars as pl
@@ -10,9 +11,7 @@ from linkwright.blocking import BlockingStrategy
 from linkwright.core.arrays import Ints, Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
-from linkwright.core.links import Links
 from linkwright.core.source import EntitySource
-from linkwright.kernels.logistic import sigmoid
 from linkwright.kernels.record_vectors import RecordVectors
 from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.tables.candidates import RecordOverlap
@@ -27,7 +26,7 @@ from linkwright.pipeline.deciding import LikelyPairs, final_log_odds, with_log_o
 from linkwright.pipeline.known import locate_known
 from linkwright.pipeline.linker import BaseLinker, Job
 from linkwright.pipeline.plans import Plan, sample_of
-from linkwright.pipeline.rejected import drop_rejected, locate_rejected
+from linkwright.pipeline.rejected import locate_rejected
 
 if TYPE_CHECKING:
     from linkwright.linkers.tables.large.plan import TablePlan
@@ -47,36 +46,25 @@ class TableLinker(BaseLinker):
 
     Args:
         matcher: By default, every pair with a probability of 0.5 or more.
-        top_k: How many near names to consider for each source.
+        top_k: How many candidates to list for a source. At least 10 near names are considered.
     """
+
+    # Of a large job: its fitted plan, and what the search found, with each pair's own log-odds.
+    _large: "TablePlan | None" = None
+    _found: Candidates | None = None
 
     def __init__(self, matcher: Matcher | None = None, *, top_k: int = 10) -> None:
         self.matcher = matcher or LikelyPairs()
-        self.blocking = RecordOverlap(top_k=top_k)
-
-    def link(
-        self,
-        dataset1: Any,
-        dataset2: Any,
-        graph: Any = None,
-        blocking: BlockingStrategy | None = None,
-        *,
-        known: Any = None,
-    ) -> Links:
-        source, target = self._read(dataset1, dataset2, graph)
-        if (
-            blocking is None
-            and isinstance(target, Entities)
-            and self._is_large(len(source), target)
-        ):
-            return self._link_large(source, target, known)
-        return super().link(source, target, None, blocking, known=known)
+        self.blocking = RecordOverlap(top_k=self._depth_for(top_k))
 
     def plan(
         self, sample: Entities, target: Entities | EntitySource, source_count: int
     ) -> Plan | None:
         if not isinstance(target, Entities) or not self._is_large(source_count, target):
             return None
+        steps = "link", "prepare", "score"
+        if any(getattr(type(self), step) is not getattr(TableLinker, step) for step in steps):
+            return None  # batches would pass by what a subclass overrides
         nothing = np.zeros(0, np.int64)
         with ThreadPool() as pool:
             plan = self._unfitted(target, source_count, pool)
@@ -86,6 +74,8 @@ class TableLinker(BaseLinker):
     def score(self, candidates: Candidates, job: Job) -> Candidates:
         if not len(candidates):
             return with_log_odds(candidates, candidates.scores)
+        if self._large is not None:
+            return self._score_large(self._large, candidates, job)
         known = candidates.contains(job.known_sources, job.known_targets)
         comparison = self._compare(candidates, known)
         competition = Competition(candidates, known, job.rejected)
@@ -99,7 +89,15 @@ class TableLinker(BaseLinker):
         large = pairs > LARGE_PAIRS or (pairs > 0 and rows > LARGE_ROWS)
         return large and type(self.blocking) is RecordOverlap
 
-    def _link_large(self, source: Entities, target: Entities, known: Any) -> Links:
+    def _adapt(
+        self,
+        source: Entities,
+        target: Entities | EntitySource,
+        blocking: BlockingStrategy | None,
+        known: Any,
+    ) -> tuple[Self, Any]:
+        if blocking or not isinstance(target, Entities) or not self._is_large(len(source), target):
+            return self, known
         nothing = Candidates.from_pairs(source, target, [], [])
         _, rows, columns = locate_known(known, nothing, target)
         rejected = locate_rejected(self.rejected, nothing)
@@ -110,18 +108,26 @@ class TableLinker(BaseLinker):
             sample, searches = sampling(), plan.search(source, pool)
             places = sample.find(source.table["id"][rows])
             self._fit(plan, sample, target, (places[places >= 0], columns[places >= 0]))
-            found = plan.pairs(searches, pool)
-            del searches
+            found = Candidates.from_pairs(source, target, *plan.pairs(searches, pool))
+        linker = copy.copy(self)
+        linker._large, linker._breaks_ties_by_position = plan, False
+        linker._found = found.explained_by(plan.explainer(source, target, 0.0))
+        located = {"source_id": source.table["id"][rows], "target_id": target.table["id"][columns]}
+        return linker, pl.DataFrame(located) if len(rows) else None
 
-        given = rows, columns, plan.log_odds(source, rows, columns)
-        sources, targets, scores = map(np.append, found, given)
-        pairs = Candidates.from_pairs(source, target, sources, targets, scores)
-        competition = LargeCompetition(pairs, pairs.contains(rows, columns), rejected)
-        log_odds = final_log_odds(competition, pairs.scores, self.matcher)
-        scored = pairs.with_scores(log_odds, np.where(competition.known, 1.0, sigmoid(log_odds)))
-        scored = scored.explained_by(plan.explainer(source, target, competition.head_start))
-        scored, certain = drop_rejected(self.rejected, scored, scored.contains(rows, columns))
-        return self.matcher.match(scored, known=certain)
+    def _propose(
+        self, source: Entities, target: Entities | EntitySource, blocking: BlockingStrategy
+    ) -> Candidates:
+        return blocking.candidates(source, target) if self._found is None else self._found
+
+    def _score_large(self, plan: "TablePlan", candidates: Candidates, job: Job) -> Candidates:
+        source, target, own = candidates.source, candidates.target, candidates.scores
+        if candidates.explainer is None:  # a subclass has replaced the scores of the search
+            own = plan.log_odds(source, candidates.sources, candidates.targets)
+        known = candidates.contains(job.known_sources, job.known_targets)
+        competition = LargeCompetition(candidates, known, job.rejected)
+        scored = with_log_odds(candidates, final_log_odds(competition, own, job.matcher))
+        return scored.explained_by(plan.explainer(source, target, competition.head_start))
 
     def _unfitted(self, target: Entities, source_count: int, pool: ThreadPool) -> "TablePlan":
         from linkwright.linkers.tables.large.plan import TablePlan

@@ -11,7 +11,7 @@ from linkwright import Entity, FeatureClassifierLinker, link, read_entities
 from linkwright.blocking import LabelOverlap
 from linkwright.datasets.records import load_leipzig
 from linkwright.linkers.tables.linker import TableLinker
-from linkwright.pipeline.plans import sample_of
+from linkwright.pipeline.plans import as_candidates, sample_of
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -58,7 +58,9 @@ def test_any_batches_give_the_same_links(shared):
     plan = TableLinker().plan(sample_of(source), data.target, len(source))
     cuts = [0, 1, 1, 40, len(source)]
     pairs = pl.concat(plan.score(source[a:b]) for a, b in pairwise(cuts))
-    assert plan.finish(pairs).equals(whole.to_frame())
+    assert (
+        plan.matcher.match(as_candidates(plan.compete(pairs))).to_frame().equals(whole.to_frame())
+    )
     assert f1(whole, data.gold) > 0.9
     kept, likely = plan.recall(source[:100])
     assert 50 < 0.9 * likely < kept <= likely

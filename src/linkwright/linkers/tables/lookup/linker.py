@@ -15,8 +15,7 @@ from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities, Origin
 from linkwright.core.entity import Entity, label_texts
-from linkwright.core.errors import LinkwrightError, require_positive
-from linkwright.core.links import Links
+from linkwright.core.errors import LinkwrightError
 from linkwright.core.source import EntitySource
 from linkwright.core.system.progress import track
 from linkwright.linkers.tables.lookup.explanation import LookupExplainer
@@ -25,7 +24,8 @@ from linkwright.linkers.tables.lookup.properties import Claim, claims_of
 from linkwright.linkers.tables.lookup.rows import Likeness, RowIndex
 from linkwright.linkers.tables.lookup.terms import Terms
 from linkwright.matching import GreedyMatcher, RankedMatcher
-from linkwright.pipeline.linker import BaseLinker
+from linkwright.pipeline.linker import BaseLinker, Job
+from linkwright.pipeline.registry import Method, Request, make_linker
 
 # Rows scored for each kind of likeness. Fixed, so that `top_k` changes no probability.
 _DEPTH = 25
@@ -49,30 +49,31 @@ class LookupLinker(BaseLinker):
 
     Args:
         names: Finds candidates by name. By default, their spelling and codes are compared.
-        top_k: How many candidates to keep for each record.
+        top_k: How many candidates to list for each record.
     """
+
+    _breaks_ties_by_position = False
 
     def __init__(self, names: BaseLinker | None = None, *, top_k: int = _DEPTH) -> None:
         self.matcher = GreedyMatcher(min_probability=0.5)
-        self.top_k = require_positive("top_k", top_k)
+        self.top_k = self._depth_for(top_k, _DEPTH)
         self._names = copy.copy(names)
         if self._names is not None:
             self._names.matcher = RankedMatcher()
         # A list, so that copies of this linker share the latest target.
         self._latest: list[_Prepared] = []
 
-    def link(
-        self,
-        dataset1: Any,
-        dataset2: Any,
-        graph: Any = None,
-        blocking: BlockingStrategy | None = None,
-        *,
-        known: Any = None,
-    ) -> Links:
-        if known is not None or blocking is not None:
-            raise LinkwrightError("the lookup method takes no known links and no blocker")
-        source, target = self._read(dataset1, dataset2, graph)
+    def score(self, candidates: Candidates, job: Job) -> Candidates:
+        if isinstance(candidates.explainer, LookupExplainer):  # the search has scored them
+            return candidates
+        own = self._propose(candidates.source, self._latest[0].target, self.blocking)
+        return own.keep(own.contains(candidates.sources, candidates.targets))
+
+    def _propose(
+        self, source: Entities, target: Entities | EntitySource, blocking: BlockingStrategy
+    ) -> Candidates:
+        if blocking is not self.blocking:
+            raise LinkwrightError("the lookup method takes no blocker")
         prepared = self._prepare(target)
         found: list[tuple[Any, ...]] = [(np.zeros(0, np.int64),) * 2 + (np.zeros(0),) * 2]
         kept = []
@@ -87,7 +88,7 @@ class LookupLinker(BaseLinker):
         scored = Candidates.from_pairs(
             source, listing.entities, places, rows, scores.round(6), chances
         )
-        return self.matcher.match(scored.explained_by(LookupExplainer(source, listing, kept)))
+        return scored.explained_by(LookupExplainer(source, listing, kept))
 
     def listing(self, target: Entities | EntitySource) -> Listing:
         """Prepare a target, and return its rows."""
@@ -201,6 +202,18 @@ def _identified(record: Entity, listing: Listing) -> int | None:
     if origin.rows is not None and origin.id_column is None:  # row numbers name nothing
         return None
     return listing.find(label_texts(record)[0].strip())
+
+
+def from_request(method: Method, request: Request) -> LookupLinker:
+    """Make a lookup that finds a table's rows by spelling, and other targets by their default."""
+    options = request.options
+    if by_spelling(request.target):
+        if options.encoder not in (None, "none") or options.preset:
+            raise LinkwrightError("the lookup method compares a table's rows without a model")
+        return LookupLinker(**options.given("top_k"))
+    task = getattr(request.target, "task", None) or "el"
+    _, names = make_linker(None, replace(request, task=task, options=replace(options, top_k=None)))
+    return LookupLinker(names, **options.given("top_k"))
 
 
 def by_spelling(target: Entities | EntitySource) -> bool:

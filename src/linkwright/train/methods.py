@@ -1,4 +1,4 @@
-"""From files of known links to a trained neural model that the base install can run."""
+"""The trainers that the registry names. Each leaves a model that the base install can run."""
 
 import logging
 import shutil
@@ -28,9 +28,20 @@ _FEWEST_HELD_OUT, _MOST_HELD_OUT = 10, 2000
 _logger = logging.getLogger(__name__)
 
 
+def fit(
+    linker_class: Any,
+    args: TrainingArguments,
+    source: Entities,
+    target: Entities | EntitySource,
+    known: Any,
+    **options: Any,
+) -> None:
+    """Train a linker that learns by its own `fit`."""
+    linker_class(**options).fit(source, target, known).save(args.output_dir)
+
+
 def fine_tune(
-    model_class: str,
-    trainer: type[CrossEncoderTrainer | Trainer],
+    linker_class: Any,
     args: TrainingArguments,
     source: Entities,
     target: Entities | EntitySource,
@@ -42,12 +53,14 @@ def fine_tune(
 ) -> None:
     """Train a model of `linkwright.neural`, and leave it in `args.output_dir` with its export."""
     pairs, held_out = _split(source, target, known, validation, args.seed)
-    model = getattr(neural, model_class)(encoder, **model_options)
+    model = getattr(neural, linker_class._CLASS)(encoder, **model_options)
+    trainer = Trainer if isinstance(model, neural.BiEncoder) else CrossEncoderTrainer
     trainer(model, args, pairs, held_out, target, train_dataset2=target).train()
     model.export_onnx(args.output_dir)
 
 
 def fine_tune_blink(
+    linker_class: type[BlinkLinker],
     args: TrainingArguments,
     source: Entities,
     target: Entities | EntitySource,
@@ -60,7 +73,7 @@ def fine_tune_blink(
     """Train a retriever, and then a reranker on what it retrieves. `args.loss` is the first's."""
     pairs, held_out = _split(source, target, known, validation, args.seed)
     retriever = neural.BiEncoder(encoder, **model_options)
-    linker = BlinkLinker(retriever, neural.CrossEncoder(encoder, **model_options, seed=args.seed))
+    linker = linker_class(retriever, neural.CrossEncoder(encoder, **model_options, seed=args.seed))
     # The stages work apart from the output, so that a kill leaves an earlier model whole.
     work = Path(args.output_dir, CHECKPOINT)
     first = replace(args, output_dir=work / RETRIEVER)

@@ -1,0 +1,133 @@
+"""The one driver: it reads, chooses a linker, and links the sources whole or in batches."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
+from typing import Any
+
+from linkwright.core.entities import Entities
+from linkwright.core.errors import warn
+from linkwright.core.links import Links
+from linkwright.core.sections import in_documents, in_sections
+from linkwright.core.source import EntitySource
+from linkwright.core.system.files import PathLike
+from linkwright.core.system.threads import limited_threads
+from linkwright.formats import read_entities, write_links
+from linkwright.formats.graphs.in_memory import with_graphs
+from linkwright.formats.tables.stream import can_append
+from linkwright.pipeline.batches import Executor, link_batches, link_joined, write_batched
+from linkwright.pipeline.choice import Choice, choose
+from linkwright.pipeline.forecast import Size, check_fit
+from linkwright.pipeline.linker import BaseLinker
+from linkwright.pipeline.notes import Outcome, describe
+from linkwright.pipeline.options import Options
+from linkwright.pipeline.plans import Plan, sample_of
+from linkwright.pipeline.rejected import without_rejected
+from linkwright.pipeline.results import as_links
+from linkwright.pipeline.survey import Survey, survey_sides
+
+_logger = logging.getLogger(__name__)
+
+
+def run(options: Options) -> Links:
+    """Return the links of a job."""
+    with _linking(options, may_stream=False) as links:
+        assert isinstance(links, Links)
+        return links
+
+
+def write(
+    options: Options, output: PathLike | None, *, join: bool = False, keep_unmatched: bool = False
+) -> None:
+    """Write the links of a job, holding one batch at a time where it can."""
+    may_stream = can_append(output) and not options.needing_whole
+    with _linking(options, may_stream=may_stream, joins=join) as links:
+        if isinstance(links, Links):
+            write_links(links, output, join=join, keep_unmatched=keep_unmatched)
+        else:
+            write_batched(links, output, join=join, keep_unmatched=keep_unmatched)
+
+
+@contextmanager
+def _linking(
+    options: Options, *, may_stream: bool, joins: bool = False
+) -> Iterator[Links | Iterator[Links]]:
+    """Give all the links, or their batches; then log the outcome."""
+    with limited_threads(options.jobs), _executor(options) as executor:
+        seen, target = survey_sides(options, in_parts=may_stream)
+        source = seen.whole
+        if source is not None and not isinstance(options.method, BaseLinker):
+            source, target = with_graphs(source, target, options.graph)
+            options = replace(options, graph=None)
+        choice = choose(seen.sample if source is None else source, target, options)
+        outcome = Outcome()
+        # The columns of a queried target are not known until all its answers are in.
+        may_stream &= not (joins and isinstance(target, EntitySource))
+        if may_stream and (plan := _plan_to_stream(choice, seen, target)):
+            sides = describe(seen.sample, seen.size.count), describe(target)
+            _logger.info("linking %s to %s in batches, method %s", *sides, choice.name)
+            check_fit(choice, seen.size, target, options, plan)
+            yield map(outcome.count, link_batches(plan, seen, target, executor))
+        else:
+            if source is None:
+                source = read_entities(options.source, name="source", **seen.reading)
+            sides = describe(source), describe(target)
+            _logger.info("linking %s to %s, method %s", *sides, choice.name)
+            check_fit(choice, Size.of(source), target, options)
+            yield outcome.count(_link_whole(choice, source, target, options, executor))
+    if not options.dry_run:
+        _logger.info("%s", outcome)
+
+
+def _executor(options: Options) -> AbstractContextManager[Executor]:
+    if options.ray is None:
+        return nullcontext(Executor())
+    from linkwright.distributed.connection import connect
+
+    return connect(options.ray, options.jobs)
+
+
+def _plan_to_stream(choice: Choice, seen: Survey, target: Entities | EntitySource) -> Plan | None:
+    """Return a plan, unless batches would save nothing."""
+    is_text = choice.task in ("el", "wsd") and bool(seen.sample.texts)
+    if seen.whole is not None and not is_text:
+        return None
+    plan = choice.linker.plan(seen.sample, target, seen.size.count)
+    if plan is None or (plan.is_global and isinstance(target, EntitySource)):
+        return None
+    batches = seen.size.characters / plan.batch_characters or seen.size.count / plan.batch_size
+    return plan if seen.whole is None or round(batches) > 1 else None
+
+
+def _link_whole(
+    choice: Choice,
+    source: Entities,
+    target: Entities | EntitySource,
+    options: Options,
+    executor: Executor,
+) -> Links:
+    linker: Any = choice.linker
+    # A subclass's own `link` need not take the options that the caller did not use.
+    arguments = options.given("graph", "blocking", "known")
+    if options.dry_run:
+        print(foreseen := linker.dry_run(source, target, **arguments))
+        return as_links(foreseen.links, source, target)
+
+    sections, plan = in_sections(source), None
+    if options.ray is not None:
+        sample = sample_of(source) if source.origin.kind == "table" else source
+        if not len(source) or not (plan := linker.plan(sample, target, len(source))):
+            warn("--ray is not used: this method, or a job this small, runs in one process")
+    if plan is None and sections is not source and linker.plan(sections, target, 0) is None:
+        sections = source  # this linker may look across a whole document
+    if plan is not None:
+        links = link_joined(plan, sections, target, executor)
+    else:
+        links = as_links(linker.link(sections, target, **arguments), source, target)
+    if sections is not source:
+        candidates = replace(links.candidates, source=in_documents(links.source, source))
+        links = Links(candidates, links.chosen, links.matcher, links.known)
+    if linker.matcher is not choice.own_matcher and links.matcher is not linker.matcher:
+        links = links.rematch(linker.matcher)
+    return without_rejected(linker.rejected, links) if linker.rejected else links

@@ -1,0 +1,117 @@
+"""All that a caller says about one job, and the two sides that it names."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from linkwright.blocking import BlockingStrategy
+from linkwright.core.entities import Entities
+from linkwright.core.errors import LinkwrightError, require_positive
+from linkwright.core.source import EntitySource
+from linkwright.core.system.files import PathLike
+from linkwright.encoders import Encoder
+from linkwright.formats import read_entities
+from linkwright.matching import Matcher
+from linkwright.pipeline.linker import BaseLinker
+from linkwright.sources import open_target
+
+if TYPE_CHECKING:
+    from linkwright.llm import LlmClient
+
+
+@dataclass(frozen=True, eq=False)
+class Options:
+    """The arguments of `linkwright.link`, which describes them."""
+
+    source: Any
+    target: Any
+    known: Any = None
+    rejected: Any = None
+    task: str | None = None
+    method: str | BaseLinker | None = None
+    match: str | Matcher = "auto"
+    min_probability: float | None = None
+    top_k: int | None = None
+    blocking: BlockingStrategy | None = None
+    graph: Any = None
+    source_id: str | None = None
+    target_id: str | None = None
+    source_label: str | Sequence[str] | None = None
+    target_label: str | Sequence[str] | None = None
+    model: PathLike | None = None
+    evidence: str | Collection[str] | None = None
+    encoder: str | Encoder | None = None
+    preset: str | None = None
+    under: str | Sequence[str] | None = None
+    recogniser: Any = None
+    llm: "str | LlmClient | None" = None
+    llm_budget: int | None = None
+    llm_top_k: int | None = None
+    llm_threshold: float | None = None
+    llm_method: str | None = None
+    dry_run: bool = False
+    jobs: int | None = None
+    max_memory: float | None = None
+    ray: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.top_k is not None:
+            require_positive("top_k", self.top_k)
+        asking = [*self.given("llm_budget", "llm_top_k", "llm_threshold", "llm_method")]
+        if self.llm is None and (asking or self.dry_run):
+            flag = (asking[0] if asking else "dry_run").replace("_", "-")
+            raise LinkwrightError(f"--{flag} needs a language model (--llm)")
+        if self.ray is not None and self.needing_whole:
+            raise LinkwrightError(f"--ray does not work with --{self.needing_whole[0]}")
+
+    @property
+    def needing_whole(self) -> list[str]:
+        """The given options with which a job cannot be cut into batches."""
+        return [*self.given("known", "rejected", "blocking", "graph", "llm")]
+
+    def given(self, *names: str) -> dict[str, Any]:
+        """Return those of these options that are set."""
+        return given(**{name: getattr(self, name) for name in names})
+
+    def read_target(self) -> Entities | EntitySource:
+        """Open the target, and keep only the branches that `under` names."""
+        labels = _as_list(self.target_label)
+        target = open_target(self.target, id_column=self.target_id, label_columns=labels)
+        if not (roots := _as_list(self.under)):
+            return target
+        if isinstance(target, EntitySource):
+            raise LinkwrightError(
+                "--under needs an ontology; for an index, give it when you build it"
+            )
+        from linkwright.sources.branches import under
+
+        return under(target, roots)
+
+    def source_reading(self, target: Entities | EntitySource | None) -> dict[str, Any]:
+        """Return the source's arguments of `read_entities`, in which a queried target has a say."""
+        usual = target.task if isinstance(target, EntitySource) else None
+        return {
+            "id_column": self.source_id,
+            "label_columns": _as_list(self.source_label),
+            "as_text": (self.task or usual) in ("el", "wsd"),
+        }
+
+    def read_sides(self) -> tuple[Entities, Entities | EntitySource]:
+        """Read both sides whole."""
+        target = self.read_target()
+        return read_entities(self.source, name="source", **self.source_reading(target)), target
+
+    def with_sides(self, source: Entities, target: Entities | EntitySource) -> "Options":
+        """Return the same job, for sides that are already read."""
+        columns = "source_id", "source_label", "target_id", "target_label"
+        spent: dict[str, Any] = dict.fromkeys([*columns, "under"])
+        return replace(self, source=source, target=target, **spent)
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Return the options that are not `None`."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _as_list(names: str | Sequence[str] | None) -> Sequence[str] | None:
+    return [names] if isinstance(names, str) else names
