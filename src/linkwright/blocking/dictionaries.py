@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Protocol, runtime_checkable
 
 import polars as pl
@@ -11,7 +12,7 @@ from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity, label_texts
 from linkwright.core.source import EntitySource
 from linkwright.formats.lexical.parts_of_speech import coarse_pos
-from linkwright.text.normalise import exact_key
+from linkwright.text.normalise import exact_key, fold_word
 
 _ENTRY = "entry_row"
 
@@ -60,6 +61,14 @@ class TableDictionary:
     def lemmas(self) -> Iterable[str]:
         """Return every word that has senses."""
         return self._rows.keys()
+
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        """The lemmas, by their form without accents."""
+        lemmas = defaultdict(list)
+        for lemma in sorted(self._rows):
+            lemmas[fold_word(lemma)].append(lemma)
+        return lemmas
 
 
 class SearchedDictionary:

@@ -9,7 +9,7 @@ from linkwright.core.entities import Entities
 from linkwright.core.errors import warn
 from linkwright.core.source import EntitySource
 from linkwright.formats.lexical.parts_of_speech import coarse_pos
-from linkwright.text.normalise import exact_key
+from linkwright.text.normalise import exact_key, fold_word
 
 _POS_COLUMNS = ("pos", "part of speech", "part_of_speech", "partofspeech")
 
@@ -17,8 +17,8 @@ _POS_COLUMNS = ("pos", "part of speech", "part_of_speech", "partofspeech")
 class SameHeadword(BlockingStrategy):
     """Proposes every pair of senses with the same lemma and part of speech.
 
-    A sense with no part of speech suits any. Case counts only between lemmas that both
-    dictionaries have, so `Turkey` meets `turkey` unless each has its own counterpart.
+    A sense with no part of speech suits any. Case and accents count only between lemmas that
+    both dictionaries have, so `Turkey` meets `turkey` unless each has its own counterpart.
     """
 
     def candidates(self, source: Entities, target: Entities | EntitySource) -> Candidates:
@@ -41,7 +41,7 @@ def _headwords(senses: Entities) -> pl.DataFrame:
     column = next((name for name in _POS_COLUMNS if name in senses.properties.columns), None)
     tags = [None] * len(senses) if column is None else senses.properties[column].to_list()
     rows = [
-        (row, lemma, exact_key(lemma), _part_of_speech(tag))
+        (row, lemma, fold_word(exact_key(lemma)), _part_of_speech(tag))
         for row, (lemma, tag) in enumerate(zip(senses.names, tags, strict=True))
         if lemma
     ]

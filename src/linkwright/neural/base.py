@@ -15,6 +15,7 @@ from linkwright.core.arrays import Floats
 from linkwright.core.errors import InputError
 from linkwright.core.system.files import PathLike, atomic_file
 from linkwright.core.system.store import write_manifest
+from linkwright.neural.export import write_graph
 from linkwright.neural.exported import Settings, read_settings
 from linkwright.neural.inference import BATCH_SIZE, FORMAT_VERSION, GRAPH, WEIGHTS, Model
 from linkwright.neural.inputs import TOKENIZER, Reader, Row, stack
@@ -74,8 +75,6 @@ class NeuralModel(Model, nn.Module):
             if weights:
                 self.network.save_pretrained(made)
             if graph:
-                from linkwright.neural.export import write_graph
-
                 write_graph(self, made / GRAPH)
             folder.mkdir(parents=True, exist_ok=True)
             for file in sorted(made.iterdir()):

@@ -2,7 +2,7 @@
 
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,11 +10,8 @@ from torch import Tensor, nn
 
 from linkwright.core.errors import LinkwrightError
 from linkwright.neural.exported import Graph
-from linkwright.neural.inputs import Row
+from linkwright.neural.inputs import Reader, Row
 from linkwright.neural.texts import Passage
-
-if TYPE_CHECKING:
-    from linkwright.neural.base import NeuralModel
 
 # Rows are never padded at inference, so the graph needs no attention mask.
 _INPUTS = ("input_ids", "token_type_ids", "pooling_mask")
@@ -22,17 +19,17 @@ _TOLERANCE = 1e-3
 
 
 class _OnTensors(nn.Module):
-    def __init__(self, model: "NeuralModel") -> None:
+    def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
 
-    def forward(self, input_ids: Tensor, token_type_ids: Tensor, pooling_mask: Tensor) -> Tensor:
+    def forward(self, input_ids: Tensor, token_type_ids: Tensor, pooling_mask: Tensor) -> Any:
         return self.model._compute(input_ids, token_type_ids, pooling_mask)
 
 
-def write_graph(model: "NeuralModel", path: Path) -> None:
-    """Trace the model, and check the graph against it on inputs of another shape."""
-    traced, checked = _sample(model, 1) * 2, _sample(model, 12) * 3
+def write_graph(model: Any, path: Path) -> None:
+    """Trace a `NeuralModel`, and check the graph against it on inputs of another shape."""
+    traced, checked = _sample(model.reader, 1) * 2, _sample(model.reader, 12) * 3
     device, training = model.device, model.training
     try:
         model.cpu().eval()
@@ -56,5 +53,5 @@ def write_graph(model: "NeuralModel", path: Path) -> None:
         raise LinkwrightError("this model cannot be exported: its ONNX graph gives other results")
 
 
-def _sample(model: "NeuralModel", repeats: int) -> list[Row]:
-    return model.reader.pairs([(Passage("a b " * repeats, (0, 1)), Passage("c " * repeats))])
+def _sample(reader: Reader, repeats: int) -> list[Row]:
+    return reader.pairs([(Passage("a b " * repeats, (0, 1)), Passage("c " * repeats))])

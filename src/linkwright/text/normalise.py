@@ -10,12 +10,16 @@ _GAPS = re.compile(r"[\s_]+")
 _CHARACTER_REFERENCE = r"&#?\w+;"
 # A lone space is left unmatched, which saves most of the replacing.
 _BETWEEN_WORDS = r"[^\p{L}\p{M}\p{N}]{2,}|[^\p{L}\p{M}\p{N} ]"
+# Only the accents of alphabets: in Indic scripts and kana a mark makes another letter.
+_ACCENTS = "[\u0300-\u036f]"
 # Letters that Unicode does not decompose, though people type them without the mark.
 _PLAIN_LETTERS = {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}
 
 
 def exact_key(text: str) -> str:
     """Return what is left of a name when case, Unicode form and underscores do not count.
+
+    Stored indexes hold hashes of these keys.
 
     >>> exact_key(" Point_Out") == exact_key("point out")
     True
@@ -45,13 +49,20 @@ def fold(texts: pl.Series) -> pl.Series:
     )
 
 
+def fold_word(word: str) -> str:
+    """Do as `fold` does, for one word."""
+    if word.isascii():
+        return word.lower()
+    bare = re.sub(_ACCENTS, "", unicodedata.normalize("NFKD", word).lower())
+    return unicodedata.normalize("NFC", "".join(_PLAIN_LETTERS.get(each, each) for each in bare))
+
+
 def _fold_unicode(texts: pl.Series) -> pl.Series:
     return (
         texts.str.replace_all("[™®©]", " ")
         .str.normalize("NFKD")
         .str.to_lowercase()
-        # Only the accents of alphabets: in Indic scripts and kana a mark makes another letter.
-        .str.replace_all("[\u0300-\u036f]", "")
+        .str.replace_all(_ACCENTS, "")
         .str.replace_many(_PLAIN_LETTERS)
         .str.normalize("NFC")
     )

@@ -1,15 +1,14 @@
 """The names of an ontology's terms, as words."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import polars as pl
 
 from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.core.entities import Entities
+from linkwright.text.english import base_form
 from linkwright.text.normalise import words
 
 Name = tuple[str, ...]
@@ -17,24 +16,6 @@ Name = tuple[str, ...]
 _SYNONYM_TRUST = 0.93
 _AMBIGUOUS_TRUST = 0.85
 _FUNCTION_WORDS = {"a", "an", "the", "of", "has", "have", "is", "are", "was", "s"}
-_NUMERALS = (
-    "one two three four five six seven eight nine ten eleven twelve",
-    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
-    "i ii iii iv v vi vii viii ix x xi xii",
-)
-_DIGITS = {word: str(n) for row in _NUMERALS for n, word in enumerate(row.split(), 1)}
-_PLURALS = (
-    (re.compile(r"(?<=..)ies$"), "y"),
-    (re.compile(r"(?<=ss|ch|sh|.x)es$"), ""),
-    (re.compile(r"(?<=..[^sui])s$"), ""),
-)
-_BRITISH = (
-    (re.compile(r"(?<=...)is(?=(?:e[dr]?|ing|ation|ational)$)"), "iz"),
-    (re.compile(r"(?<=...)our$"), "or"),
-    (re.compile(r"(?<=..[bt])re$"), "er"),
-    (re.compile(r"(?<=..)mme$"), "m"),
-    (re.compile(r"[ao]e(?=[^aeiou].)"), "e"),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,15 +96,4 @@ def plain(labels: pl.Series) -> pl.Series:
 def _content_words(text: str) -> Name:
     # A last word always counts: "vitamin A" is not "vitamin", nor "author of" "has author".
     *leading, last = text.split()
-    return tuple(map(_base_form, [*(w for w in leading if w not in _FUNCTION_WORDS), last]))
-
-
-@cache
-def _base_form(word: str) -> str:
-    for ending, singular in _PLURALS:
-        if ending.search(word):
-            word = ending.sub(singular, word)
-            break
-    for british, american in _BRITISH:
-        word = british.sub(american, word)
-    return _DIGITS.get(word, word)
+    return tuple(map(base_form, [*(w for w in leading if w not in _FUNCTION_WORDS), last]))

@@ -20,12 +20,12 @@ from linkwright.core.sentences import sentence_around
 from linkwright.core.source import EntitySource
 from linkwright.linkers.senses.base import WordLinker
 from linkwright.linkers.senses.languages import function_words, guess_language, lemmatise
-from linkwright.linkers.senses.tokens import is_unspaced, tokenise, word_key
 from linkwright.pipeline.explaining import ScoredPairs, quoted
 from linkwright.pipeline.linker import Job
 from linkwright.pipeline.plain_explainers import WholeScore
 from linkwright.pipeline.plans import Plan
 from linkwright.pipeline.text_plan import TextPlan
+from linkwright.text.tokens import is_unspaced, tokenise, word_key
 
 _SAMPLE_SENSES = 200
 _TIE_BREAK = 1e-6

@@ -5,13 +5,20 @@ from collections.abc import Iterable
 import numpy as np
 
 from linkwright.blocking.base import BlockingStrategy, gather
-from linkwright.blocking.dictionaries import Dictionary, Lemmatiser, as_dictionary, parts_of_speech
+from linkwright.blocking.dictionaries import (
+    Dictionary,
+    Lemmatiser,
+    TableDictionary,
+    as_dictionary,
+    parts_of_speech,
+)
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity
 from linkwright.core.errors import require_positive
 from linkwright.core.source import EntitySource
 from linkwright.kernels.groups import expand_ranges
+from linkwright.text.normalise import exact_key, fold_word
 
 Reading = tuple[str, str | None]
 
@@ -76,6 +83,9 @@ def _readings(mentions: Entities) -> Iterable[tuple[Reading, ...]]:
 
 def _look_up(dictionary: Dictionary, word: str, pos: str | None) -> list[Entity]:
     senses = list(dictionary.senses(word, pos))
+    if isinstance(dictionary, TableDictionary) and not dictionary.senses(word):
+        lemmas = dictionary.spellings.get(fold_word(exact_key(word)), ())
+        return [sense for lemma in lemmas for sense in dictionary.senses(lemma, pos)]
     if senses or not isinstance(dictionary, Lemmatiser):
         return senses
     # The label may be a word as it stood in the text.

@@ -9,7 +9,7 @@ from linkwright.blocking.dictionaries import Dictionary
 from linkwright.core.entity import description_text
 from linkwright.core.errors import LinkwrightError
 from linkwright.linkers.senses.function_words import FUNCTION_WORDS
-from linkwright.linkers.senses.tokens import is_unspaced, plain, tokenise, word_key
+from linkwright.text.tokens import is_unspaced, plain, tokenise, word_key
 
 _SAMPLE_CHARACTERS, _SAMPLE_LEMMAS = 5_000, 50
 _HEAD_START = 2

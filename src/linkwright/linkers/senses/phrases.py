@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 from linkwright.blocking.dictionaries import Dictionary
 from linkwright.linkers.senses.candidates import Reading
-from linkwright.linkers.senses.tokens import Token, first_word, plain, tokenise, word_key
 from linkwright.sources.wordnet import WnEntitySource
+from linkwright.text.tokens import Token, first_word, plain, tokenise, word_key
 
 
 class Phrase(NamedTuple):

@@ -17,7 +17,7 @@ from linkwright.linkers.senses.languages import (
     lemmatise,
 )
 from linkwright.linkers.senses.phrases import Phrase, Phrases, phrases_of
-from linkwright.linkers.senses.tokens import Token, is_unspaced, plain, tokenise, word_key
+from linkwright.text.tokens import Token, is_unspaced, plain, tokenise, word_key
 
 Found = tuple[int, int, list[Reading]]
 

@@ -11,7 +11,7 @@ from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.kernels.groups import expand_ranges
 from linkwright.linkers.mentions.evidence.lexicon import Lexicon, tokens
 from linkwright.linkers.mentions.evidence.proper_names import CAPITALISED
-from linkwright.text.normalise import exact_key
+from linkwright.text.normalise import exact_key, fold
 
 # Longer texts are no names, and their words would be compared all with all.
 _MOST_WORDS = 40
@@ -65,9 +65,8 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
         spelling = np.maximum(spelling, _each(Indel.normalized_similarity, forms, left, right))
     exact = np.zeros(hits.height, bool)
     near = np.flatnonzero(spelling > 0.9)
-    exact[near] = [
-        a == b or exact_key(a) == exact_key(b) for a, b in hits.select("text", "alias")[near].rows()
-    ]
+    written = (fold(hits[name][near]) for name in ("text", "alias"))
+    exact[near] = [a == b or exact_key(a) == exact_key(b) for a, b in zip(*written, strict=True)]
     acronym = texts.str.contains(r"^[\p{Lu}\d-]{2,6}$").to_numpy()
     text, alias = pl.col("text"), pl.col("alias")
     ends = alias.str.ends_with(" " + text) | alias.str.contains(" " + text + ",", literal=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from linkwright.linkers.mentions.finding.words import is_adjective
+from linkwright.text.english import is_adjective
 
 _FEWEST_VALUES = 3
 

@@ -2,25 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import polars as pl
 
 from linkwright.linkers.mentions.finding.swaps import Bag, learn_swaps
-from linkwright.linkers.mentions.finding.words import (
-    ARTICLES,
-    Word,
+from linkwright.linkers.mentions.finding.words import ARTICLES, Word, is_symbol, words_of
+from linkwright.text.english import (
     has_adverb,
     is_adjective,
     is_english,
-    is_symbol,
-    is_unspaced,
+    is_stop_word,
     root,
     uninflected,
-    words_of,
 )
+from linkwright.text.tokens import is_unspaced
 
 LONGEST_ALIAS = 40  # in words
 _LONGEST_REWORDED = 6
@@ -193,15 +190,3 @@ def _bag(words: Sequence[Word]) -> Bag:
 def _is_classical(form: str) -> bool:
     """Tell nouns such as "ataxia", whose adjective means the same, from those like "position"."""
     return form.endswith(("ia", "sis", "aly", "phy", "thy", "ism", "oma"))
-
-
-def is_stop_word(form: str) -> bool:
-    """Tell one of the commonest English words."""
-    return form in _stop_words()
-
-
-@cache
-def _stop_words() -> frozenset[str]:
-    import stopwordsiso
-
-    return frozenset(stopwordsiso.stopwords("en"))

@@ -20,10 +20,10 @@ from linkwright.linkers.mentions.finding.lexicon import (
     Lexicon,
     dangles,
     has_object,
-    is_stop_word,
 )
 from linkwright.linkers.mentions.finding.swaps import Bag
-from linkwright.linkers.mentions.finding.words import Word, is_symbol, root, words_of
+from linkwright.linkers.mentions.finding.words import Word, is_symbol, words_of
+from linkwright.text.english import is_stop_word, root
 
 LONGEST_PARAPHRASE = 5  # in words that are not linking
 

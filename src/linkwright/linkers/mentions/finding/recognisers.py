@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from linkwright.core.errors import LinkwrightError, import_extra
 from linkwright.encoders.networks import blaming
+from linkwright.text.tokens import windows
 
 Recogniser: TypeAlias = Callable[[str], Iterable[Any]]
 Span: TypeAlias = tuple[int, int, str | None]
@@ -48,21 +49,6 @@ class Gliner:
             for span in self.model.predict_entities(piece, self.types, threshold=self.threshold):
                 if starts[owned.start] <= offset + span["start"] < starts[owned.stop]:
                     yield offset + span["start"], offset + span["end"], span["label"]
-
-
-def windows(count: int, size: int) -> Iterator[tuple[range, range]]:
-    """Yield overlapping windows, each with the part for which it has context on both sides.
-
-    >>> list(windows(12, 8))
-    [(range(0, 8), range(0, 7)), (range(6, 12), range(7, 12))]
-    """
-    margin, done = size // 8, 0
-    while done < count:
-        start = max(0, done - margin)
-        end = min(count, start + size)
-        owned = range(done, end if end == count else end - margin)
-        yield range(start, end), owned
-        done = owned.stop
 
 
 def open_recogniser(given: Any) -> Recogniser:

@@ -10,7 +10,8 @@ from linkwright.linkers.mentions.finding.hierarchy import Hierarchy
 from linkwright.linkers.mentions.finding.lexicon import LONGEST_ALIAS, Alias, Lexicon
 from linkwright.linkers.mentions.finding.lists import list_items
 from linkwright.linkers.mentions.finding.paraphrases import LONGEST_PARAPHRASE, Paraphrases
-from linkwright.linkers.mentions.finding.words import Word, is_english, uninflected, words_of
+from linkwright.linkers.mentions.finding.words import Word, words_of
+from linkwright.text.english import is_english, uninflected
 
 _BLOCK = 4096  # words held at once
 _MARGIN = LONGEST_ALIAS

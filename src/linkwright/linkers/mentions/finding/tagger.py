@@ -7,8 +7,8 @@ import torch
 
 from linkwright.core.errors import InputError
 from linkwright.core.tags import decode_tags
-from linkwright.linkers.mentions.finding.recognisers import Span, windows
 from linkwright.neural.pretrained import handling, read_config, transformers
+from linkwright.text.tokens import windows
 
 _LONGEST_WINDOW = 512
 _RESERVED_POSITIONS = 2  # RoBERTa's family counts positions from after the padding token
@@ -42,7 +42,7 @@ class Tagger:
         positions = getattr(config, "max_position_embeddings", _LONGEST_WINDOW)
         self._length = min(positions - _RESERVED_POSITIONS, _LONGEST_WINDOW)
 
-    def __call__(self, text: str) -> list[Span]:
+    def __call__(self, text: str) -> list[tuple[int, int, str]]:
         encoding = self._tokenizer.encode(text)
         ids, owners, offsets = encoding.ids, encoding.word_ids, encoding.offsets
         own = [place for place, word in enumerate(owners) if word is not None]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -45,6 +46,21 @@ def tokenise(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     return tokens
 
 
+def windows(count: int, size: int) -> Iterator[tuple[range, range]]:
+    """Yield overlapping windows, each with the part for which it has context on both sides.
+
+    >>> list(windows(12, 8))
+    [(range(0, 8), range(0, 7)), (range(6, 12), range(7, 12))]
+    """
+    margin, done = size // 8, 0
+    while done < count:
+        start = max(0, done - margin)
+        end = min(count, start + size)
+        owned = range(done, end if end == count else end - margin)
+        yield range(start, end), owned
+        done = owned.stop
+
+
 def first_word(text: str) -> str | None:
     """Return the first word of a text, as it is written."""
     found = _words().search(text)
@@ -75,7 +91,8 @@ def _gap_key(gap: str) -> str:
 
 
 @cache
-def _words() -> re.Pattern[str]:
+def word_pattern(prefix: str = "", suffix: str = "") -> str:
+    """Return the expression for a word, whose spaced form may have these optional parts."""
     # `\w` lacks the combining marks. Those from U+FE00 to U+FE0F belong to emoji.
     points = (chr(point) for point in range(0x300, 0x1F000) if not 0xFE00 <= point <= 0xFE0F)
     marks = "".join(point for point in points if unicodedata.category(point) in ("Mn", "Mc"))
@@ -83,4 +100,9 @@ def _words() -> re.Pattern[str]:
     # The look-ahead spares most words a search through the long class.
     mark = rf"(?=[^\x00-\u02ff])[{marks}]"
     spaced = rf"{letter}(?:{letter}++|{mark}|[{_INVISIBLE}](?={letter}))*+"
-    return re.compile(rf"{_ADDRESS}|(?P<word>{spaced}|(?=\w)[{_UNSPACED}](?:{mark})*+)")
+    return rf"{prefix}{spaced}{suffix}|(?=\w)[{_UNSPACED}](?:{mark})*+"
+
+
+@cache
+def _words() -> re.Pattern[str]:
+    return re.compile(rf"{_ADDRESS}|(?P<word>{word_pattern()})")
