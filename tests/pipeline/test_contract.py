@@ -277,4 +277,4 @@ def test_identical_concepts_share_a_mention():
         return {each.target_id: each.probability for each in links}
 
     both = chances([*concepts, {"id": "b", "name": "Mercury"}])
-    assert both["a"] == both["b"] <= chances(concepts)["a"] / 2
+    assert both["a"] == both["b"] == pytest.approx(chances(concepts)["a"] / 2, abs=0.01)

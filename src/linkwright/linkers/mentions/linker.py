@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from linkwright.blocking import BlockingStrategy
-from linkwright.core.arrays import Ints
+from linkwright.core.arrays import Floats, Ints
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError
@@ -253,16 +253,19 @@ class MentionLinker(BaseLinker):
             )
             evidence = self._gather(source, units, knowledge, offered, taught, quick=quick)
             pairs = evidence.rank(model, self.top_k if offered is None else None)
-            pairs = pairs.with_columns(probability=model.probabilities(pairs))
-            pairs = whole_or_parts(_shared_among_equals(pairs))
+            pairs = whole_or_parts(pairs.with_columns(probability=_probabilities(pairs, model)))
             yield pairs.select(_RESULT).hstack(amounts(pairs, model))
 
 
-def _shared_among_equals(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Divide the best candidate's probability among those that nothing tells from it."""
+def _probabilities(pairs: pl.DataFrame, model: MentionModel) -> Floats:
+    """Judge the best candidates that nothing tells apart as one, and let them share its chance."""
     best = pl.col("score") == pl.col("score").first().over("unit")
-    share = pl.col("probability").first().over("unit") / best.sum().over("unit")
-    return pairs.with_columns(probability=pl.when(best).then(share).otherwise("probability"))
+    judged, sharers = pairs.select(
+        judged=~best | pl.col("unit").is_first_distinct(),
+        sharers=pl.when(best).then(best.sum().over("unit")).otherwise(1),
+    )
+    chances = model.probabilities(pairs.filter(judged))
+    return np.asarray(chances[np.cumsum(judged.to_numpy()) - 1] / sharers.to_numpy())
 
 
 def _positions(side: Entities, ids: pl.Series) -> Ints:
