@@ -67,11 +67,6 @@ class Names:
             np.where(preferred, 1.0, np.where(shared, _AMBIGUOUS_TRUST, _SYNONYM_TRUST)),
         )
 
-    def of_entity(self, entity: int) -> list[Name]:
-        """Return the words of each of one entity's names."""
-        start, end = np.searchsorted(self.owners, [entity, entity + 1])
-        return self.words[start:end]
-
     def __len__(self) -> int:
         return len(self.words)
 
