@@ -14,16 +14,14 @@ def make_links(chosen_above=0):
     return Links(pairs, pairs.scores > chosen_above, None)
 
 
-@pytest.mark.filterwarnings("ignore:.*for a formula")
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_round_trip(tmp_path, suffix):
     write_links(make_links(), tmp_path / f"a{suffix}", join=True, keep_unmatched=True)
     frame = read_links(tmp_path / f"a{suffix}")
-    mark = "'" if suffix.startswith((".csv", ".tsv")) else ""
     assert frame[:, :6].rows() == [
-        ("007", "null", 1, 0.3, 0.666667, mark + "=007"),
-        ("NA", "NaN", 1, 12.0, 1e-5, mark + "=NA"),
-        ("7", None, None, None, None, mark + "=7"),
+        ("007", "null", 1, 0.3, 0.666667, "=007"),
+        ("NA", "NaN", 1, 12.0, 1e-5, "=NA"),
+        ("7", None, None, None, None, "=7"),
     ]
     assert frame["target.name"].to_list()[0] == ["x", "y"]
 

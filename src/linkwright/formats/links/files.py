@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,7 +19,7 @@ from linkwright.formats.annotated.files import read_annotations
 from linkwright.formats.annotated.mentions import links_of
 from linkwright.formats.graphs.folders import decoded_links
 from linkwright.formats.graphs.iris import respelled, without_curies
-from linkwright.formats.io.formulas import without_formulas
+from linkwright.formats.io.formulas import as_written, is_delimited, without_formulas
 from linkwright.formats.io.streams import peek, read_bytes, write_bytes
 from linkwright.formats.links import link_columns, mappings
 from linkwright.formats.links.link_numbers import NUMBERS, numbers
@@ -89,8 +90,10 @@ def load_links(
     if format := registry.by_suffix(path, "keys") or registry.by_content(head, "keys"):
         keys: pl.DataFrame = format.read(path)
         return keys
-    rows = _from_table(_parse(data, name, source_ids, target_ids), saved=True)
-    return decoded_links(rows, path)
+    table = _parse(data, name, source_ids, target_ids)
+    if is_delimited(path):
+        table = replace(table, frame=as_written(table.frame))
+    return decoded_links(_from_table(table, saved=True), path)
 
 
 def write_links(

@@ -9,7 +9,7 @@ from linkwright.core.errors import InputError, warn
 from linkwright.core.system.files import PathLike
 from linkwright.formats import registry
 from linkwright.formats.io.streams import write_bytes
-from linkwright.formats.links.relations import CANDIDATE, EXACT, PREDICATES
+from linkwright.formats.links.relations import CANDIDATE, EXACT, NEGATED, PREDICATES
 
 _OPTIONAL = {
     "rank": pl.Int64,
@@ -44,15 +44,16 @@ def write_mappings(links: pl.DataFrame, path: PathLike, *, decided: bool) -> Non
         (pl.col(name) if name in links.columns else pl.lit(None)).cast(dtype).alias(name)
         for name, dtype in _OPTIONAL.items()
     )
-    if unknown := set(links["relation"].drop_nulls()) - PREDICATES.keys():
+    format = registry.by_suffix(path, "links", "keys")
+    assert format is not None
+    writable = {*PREDICATES, NEGATED} if format.name == "sssom" else {*PREDICATES}
+    if unknown := set(links["relation"].drop_nulls()) - writable:
         cause = f"cannot write the relation {min(unknown)!r:.40}; use {', '.join(PREDICATES)}"
         raise InputError(path, cause)
     unmatched = pl.col("target_id").is_null()
     if not decided:
         settled = pl.when(pl.col("reviewed") | unmatched).then("relation")
         links = links.with_columns(relation=settled.otherwise(pl.lit(CANDIDATE)))
-    format = registry.by_suffix(path, "links", "keys")
-    assert format is not None
     if format.name != "sssom" and (count := links["target_id"].null_count()):
         warn(f"{os.fspath(path)}: this format has no place for the {count:,} unmatched sources")
         links = links.filter(~unmatched)

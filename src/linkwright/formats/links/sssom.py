@@ -14,6 +14,7 @@ import yaml
 
 from linkwright.core.errors import InputError, warn
 from linkwright.formats.graphs.iris import CURIES, OBO, from_iri, is_iri, obo_curie, to_iri
+from linkwright.formats.io.formulas import as_written, without_formulas
 from linkwright.formats.io.streams import decode, read_bytes
 from linkwright.formats.links.link_numbers import numbers
 from linkwright.formats.links.relations import (
@@ -71,7 +72,7 @@ def read(data: bytes, name: str) -> pl.DataFrame:
     head, body = _split(decode(data, name))
     table = _table(body, name, skipped=len(re.findall(r"\r\n|\r|\n", head)))
     prefixes = _prefixes(head, name)
-    frame = table.frame
+    frame = as_written(table.frame)
     relations = _expanded(table, "predicate_id", prefixes).replace_strict(
         RELATION_OF, default=OTHER, return_dtype=pl.String
     )
@@ -119,7 +120,10 @@ def write(links: pl.DataFrame) -> bytes:
     rows = links.select(
         subject_id=ends["source"],
         subject_label=pl.col("source_label").replace("", None),
-        predicate_id=pl.col("relation").fill_null(EXACT).replace(predicates),
+        predicate_id=pl.col("relation")
+        .fill_null(EXACT)
+        .replace(NEGATED, EXACT)
+        .replace(predicates),
         object_id=ends["target"],
         object_label=pl.col("target_label").replace("", None),
         mapping_justification=pl.when("reviewed")
@@ -134,7 +138,10 @@ def write(links: pl.DataFrame) -> bytes:
         escaped = [None if iri.isascii() else iri for iri in iris]
         if any(escaped):
             rows = rows.with_columns(pl.Series(f"{end}_iri", escaped, pl.String))
-    body = delimited.write(rows, "SSSOM", separator="\t")
+    if (negated := links["relation"].eq_missing(NEGATED)).any():
+        modifiers = pl.select(predicate_modifier=pl.when(negated).then(pl.lit("Not")))
+        rows.insert_column(rows.columns.index("object_id"), modifiers.to_series())
+    body = delimited.write(without_formulas(rows, None), "SSSOM", separator="\t")
     metadata = {
         "curie_map": dict(sorted(prefixes.declared.items())),
         "mapping_set_id": uuid.uuid5(
