@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from starlette.testclient import TestClient
 
+from linkwright.core.system.threads import thread_count
 from linkwright.kernels.tfidf import Tfidf
 from linkwright.server.guards import Access, Limits
 from linkwright.server.serve_app import create_app
@@ -84,7 +85,7 @@ def diseases(folder):
     return client_of(Service(folder / "diseases.obo", encoder="none"))
 
 
-def test_every_reconciliation_route_answers_any_origin(places):
+def test_every_reconciliation_route_answers_openrefines_origin(places):
     extend = {"ids": ["C1", "P1", "gone"], "properties": [{"id": "country"}]}
     asked = {
         "manifest": ("", {}),
@@ -94,11 +95,11 @@ def test_every_reconciliation_route_answers_any_origin(places):
         "suggest-properties-response": ("/suggest/property", {"prefix": "Co"}),
         "suggest-types-response": ("/suggest/type", {"prefix": "pe"}),
     }
-    replies = {}
+    replies, refine = {}, "http://localhost:3333"
     for name, (path, parameters) in asked.items():
-        reply = places.get(f"/reconcile{path}", params=parameters)
+        reply = places.get(f"/reconcile{path}", params=parameters, headers={"origin": refine})
         replies[name] = reply.raise_for_status().json()
-        assert reply.headers["access-control-allow-origin"] == "*"
+        assert reply.headers["access-control-allow-origin"] == refine
     suggested = [[each["id"] for each in r["result"]] for r in replies.values() if "result" in r]
     assert suggested == [["C3"], ["country"], ["person"]]
     values = [row["country"] for row in replies["data-extension-response"]["rows"].values()]
@@ -210,9 +211,10 @@ def test_a_bad_link_request_is_told_why(places, body, status, cause):
     ],
 )
 def test_a_bad_batch_is_told_why(places, queries, status, cause):
-    reply = places.post("/reconcile", data={"queries": json.dumps(queries)})
+    form, refine = {"queries": json.dumps(queries)}, "http://127.0.0.1:3333"
+    reply = places.post("/reconcile", data=form, headers={"origin": refine})
     assert (reply.status_code, cause in reply.json()["error"]) == (status, True), reply.text
-    assert reply.headers["access-control-allow-origin"] == "*"
+    assert reply.headers["access-control-allow-origin"] == refine
 
 
 def test_a_preview_keeps_text_as_text(places):
@@ -228,9 +230,30 @@ def test_the_openapi_page_brings_its_own_files(places):
     assert "/link" in places.get("/openapi.json").json()["paths"]
 
 
+@pytest.mark.parametrize(
+    ("origin", "welcome"),
+    [
+        ("http://127.0.0.1:3333", True),
+        ("http://localhost:3333", True),
+        ("http://[::1]", True),
+        ("https://refine.test", True),
+        ("http://refine.test", False),
+        ("https://refine.test:8443", False),
+        ("http://localhost.other.test", False),
+        ("null", False),
+    ],
+)
+def test_only_this_machines_pages_and_listed_ones_may_reconcile(service, origin, welcome):
+    client = client_of(service, Access(origins=("https://Refine.test:443/",)))
+    for method, status in ("OPTIONS", 204), ("GET", 200):
+        reply = client.request(method, "/reconcile", headers={"origin": origin})
+        assert reply.status_code == (status if welcome else 403)
+        assert reply.headers.get("access-control-allow-origin") == (origin if welcome else None)
+
+
 def test_only_reconciliation_is_open_to_other_origins(places):
-    other = {"origin": "http://other.test"}
-    assert places.options("/reconcile", headers=other).status_code == 204
+    assert places.get("/reconcile", headers={"origin": "https://refine.test"}).status_code == 403
+    other = {"origin": "http://127.0.0.1:3333"}
     assert places.post("/link", json={"records": []}, headers=other).status_code == 403
     assert places.get("/reconcile", headers={"host": "other.test"}).status_code == 403
     assert "access-control-allow-origin" not in places.get("/health").headers
@@ -244,6 +267,23 @@ def test_a_token_is_needed_once_set(service):
     preview = client.get("/reconcile?token=s3cret").json()["preview"]["url"]
     client.cookies.clear()
     assert "France" in client.get(preview.replace("{{id}}", "C1")).text
+
+
+def test_the_manifest_carries_the_token_where_openrefine_can_add_a_query(service):
+    token = "a/b?c é"
+    manifest = client_of(service, Access(token=token)).get("/reconcile", params={"token": token})
+    services = [manifest.json()["extend"]["propose_properties"], manifest.json()["suggest"]["type"]]
+    for each in services:
+        address = f"{each['service_url']}{each['service_path']}?type=city&prefix=c"
+        assert "city" in client_of(service, Access(token=token)).get(address).text
+        assert client_of(service, Access(token="another")).get(address).status_code == 401
+
+
+def test_the_command_obeys_jobs_and_checks_origins(folder, cli, monkeypatch):
+    threads = []
+    monkeypatch.setattr("linkwright.server.running.run", lambda *_: threads.append(thread_count()))
+    assert (cli("serve", folder / "places.csv", "--jobs", 3).code, threads) == (0, [3])
+    assert "not an origin" in cli("serve", folder / "places.csv", "--allow-origin", "a.test").err
 
 
 def test_the_command_refuses_an_open_address_and_a_busy_port(folder, cli):

@@ -4,10 +4,11 @@ import logging
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from linkwright.cli.options import (
     Encoder,
+    Jobs,
     Preset,
     Recogniser,
     TargetId,
@@ -16,6 +17,7 @@ from linkwright.cli.options import (
     say_only_warnings,
 )
 from linkwright.core.errors import import_extra
+from linkwright.core.system.threads import limited_threads
 
 _logger = logging.getLogger(__name__)
 
@@ -32,6 +34,10 @@ def serve(
     no_token: Annotated[
         bool, Option("--no-token", help="Let other machines in without a token.")
     ] = False,
+    allow_origin: Annotated[
+        list[str] | None,
+        Option(metavar="URL", help="Let this site's pages use /reconcile; repeatable."),
+    ] = None,
     match_above: Annotated[
         float,
         Option(metavar="P", min=0.5, max=1, help="Reconciliation matches above this probability."),
@@ -46,8 +52,12 @@ def serve(
     under: Under = None,
     target_id: TargetId = None,
     target_label: TargetLabel = None,
+    jobs: Jobs = None,
+    *,
+    context: Context,
 ) -> None:
     """Answer OpenRefine and other programs with links to TARGET, over HTTP."""
+    context.with_resource(limited_threads(jobs))  # before Polars is imported
     for module in ("fastapi", "fastapi_offline", "python_multipart", "uvicorn"):
         import_extra(module, "serve")
     from linkwright.server.guards import Access, Limits
@@ -55,7 +65,8 @@ def serve(
     from linkwright.server.serve_app import create_app
     from linkwright.server.service import Service
 
-    access, limits = Access(host, token, no_token), Limits(max_body, max_batch, max_text)
+    access = Access(host, token, no_token, tuple(allow_origin or ()))
+    limits = Limits(max_body, max_batch, max_text)
     # `link` would report on every request.
     say_only_warnings()
     _logger.setLevel(logging.INFO)

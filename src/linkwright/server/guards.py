@@ -1,9 +1,10 @@
 """What every request passes first: limits, the token, and checks of its host name and origin."""
 
 import ipaddress
+import re
 import secrets
 from dataclasses import dataclass
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -15,10 +16,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from linkwright.core.errors import LinkwrightError
 
 _CORS = {
-    "access-control-allow-origin": "*",
     "access-control-allow-methods": "GET, POST",
     "access-control-allow-headers": "authorization, content-type",
 }
+_ORIGIN = re.compile(r"(?i)https?://(?P<host>[\w.-]+|\[[\da-f:.]+\])(:\d+)?/?")
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,21 @@ class Access:
 
     Args:
         no_token: Go without a token on an address that other machines can reach.
+        origins: Web pages that may use the shared routes, besides those of this machine.
     """
 
     host: str = "127.0.0.1"
     token: str | None = None
     no_token: bool = False
+    origins: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        for origin in self.origins:
+            if origin != "*" and not _ORIGIN.fullmatch(origin):
+                raise LinkwrightError(
+                    f"{origin!r} is not an origin; give a scheme and a host, "
+                    "as in https://refine.example.org:3333"
+                )
         if self.token is not None and not self.token.strip():
             raise LinkwrightError("the token is empty")
         if self.token and self.no_token:
@@ -79,6 +88,15 @@ class Access:
             raise LinkwrightError(
                 f"other machines can reach {self.host}: give a --token, or --no-token to go without"
             )
+
+    def welcomes(self, origin: str) -> bool:
+        """Return whether a page from this origin may use the shared routes."""
+        if "*" in self.origins:
+            return True
+        if not (found := _ORIGIN.fullmatch(origin)):
+            return False
+        listed = _as_sent(origin) in map(_as_sent, self.origins)
+        return listed or is_loopback(found["host"].strip("[]"))
 
     def knows(self, name: str) -> bool:
         """Return whether requests may call the server by this name.
@@ -100,17 +118,26 @@ def protect(
     limits: Limits | None = None,
     *,
     cors: str | None = None,
+    assets: str | None = None,
 ) -> None:
     """Guard every route, and answer bad requests with `{"error": cause}`.
 
     The token is a bearer header or `?token=`. The latter sets a cookie, for a page's own requests.
 
     Args:
-        cors: The path under which any origin is welcome.
+        cors: The path of the routes that are shared with other origins. The token may also follow
+            it, as `token_path` writes it.
+        assets: The path of a page's own files, which need no token. That page sends the token
+            itself, and gets no cookie: a browser would show it to this machine's other servers.
     """
-    app.add_middleware(_Guard, access=access or Access(), limits=limits or Limits(), cors=cors)
+    app.add_middleware(_Guard, access or Access(), limits or Limits(), cors, assets)
     for kind in (HTTPException, RequestValidationError, LinkwrightError):
         app.add_exception_handler(kind, _explain)
+
+
+def token_path(token: str) -> str:
+    """Return the token as part of a path, for clients that add a query of their own."""
+    return f"/token/{quote(token, safe='')}"
 
 
 async def _explain(_: Request, error: Exception) -> Response:
@@ -133,13 +160,19 @@ class _Guard:
     access: Access
     limits: Limits
     cors: str | None
+    assets: str | None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
         request = Request(scope, receive)
         shared = self.cors is not None and f"{scope['path']}/".startswith(f"{self.cors}/")
-        added = {"x-content-type-options": "nosniff", **(_CORS if shared else {})}
+        added = {"x-content-type-options": "nosniff", "referrer-policy": "same-origin"}
+        if shared:
+            added["vary"] = "origin"
+            if self.access.welcomes(origin := request.headers.get("origin", "")):
+                added |= {**_CORS, "access-control-allow-origin": origin or "*"}
+        request.state.token = self._token_in_address(request)
 
         async def reply(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -170,22 +203,37 @@ class _Guard:
             raise HTTPException(400, "the Host or Origin header is malformed") from error
         if not self.access.knows(name):
             raise HTTPException(403, f"this server does not answer to the host name {name!r}")
-        if not (same or shared):
-            raise HTTPException(403, f"this route does not answer the origin {origin!r}")
+        if not (same or (shared and self.access.welcomes(origin or ""))):
+            remedy = "; --allow-origin lets it in" if shared else ""
+            raise HTTPException(403, f"this route does not answer the origin {origin!r}{remedy}")
+
+    def _token_in_address(self, request: Request) -> str | None:
+        """Return the token in the path, which is routed without it, or else that in the query."""
+        scope, before = request.scope, f"{self.cors}{token_path('')}"
+        # Only the raw path tells a slash in the token from the one after it.
+        path = scope["raw_path"].decode("latin-1")
+        if self.cors is None or not path.startswith(before):
+            return request.query_params.get("token")
+        token, slash, rest = path.removeprefix(before).partition("/")
+        scope["path"] = self.cors + slash + unquote(rest)
+        return unquote(token)
 
     def _check_token(self, request: Request) -> dict[str, str]:
         """Return the headers that remember a token given in the address."""
-        token = self.access.token
-        if token is None or request.scope["path"] == "/health":
+        token, path = self.access.token, request.scope["path"]
+        if token is None or path == "/health" or (self.assets and path.startswith(self.assets)):
             return {}
         # Browsers share cookies between a host's ports.
         cookie, kept = f"linkwright-{request.url.port}", quote(token, safe="")
-        if _same(request.query_params.get("token", ""), token):
-            return {"set-cookie": f"{cookie}={kept}; HttpOnly; SameSite=Strict; Path=/"}
+        if _same(request.state.token or "", token):
+            remembered = {"set-cookie": f"{cookie}={kept}; HttpOnly; SameSite=Strict; Path=/"}
+            return {} if self.assets else remembered
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         if _same(bearer, token) or _same(request.cookies.get(cookie, ""), kept):
             return {}
         cause = "the token is missing or wrong: send 'Authorization: Bearer TOKEN' or ?token=TOKEN"
+        if self.assets:
+            cause = "the token is missing or wrong: open the whole address that the command printed"
         raise HTTPException(401, cause, {"www-authenticate": "Bearer"})
 
     async def _body(self, request: Request) -> bytes:
@@ -203,6 +251,11 @@ class _Guard:
                 raise too_large
             if not message.get("more_body"):
                 return bytes(body)
+
+
+def _as_sent(origin: str) -> str:
+    """Spell an origin as browsers do."""
+    return re.sub(r"^(http://.*):80$|^(https://.*):443$", r"\1\2", origin.lower().rstrip("/"))
 
 
 def _same(given: str, expected: str) -> bool:

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from linkwright import __version__
 from linkwright.core.errors import LinkwrightError
-from linkwright.server.guards import Limits
+from linkwright.server.guards import Limits, token_path
 from linkwright.server.reconcile import ANY_TYPE, Extension, Json, Query, Reconciler
 
 PATH = "/reconcile"
@@ -87,10 +87,10 @@ def _parsed(shape: TypeAdapter[_T], field: str, text: str) -> _T:
 
 def _manifest(request: Request, reconciler: Reconciler, name: str, limits: Limits) -> Json:
     base = str(request.base_url).rstrip("/") + PATH
-    # A client that has the token in its address knows no other way to send it.
-    token = request.query_params.get("token")
-    query = "" if token is None else f"?token={quote(token, safe='')}"
-    page = f"{base}/preview{query}{'&' if query else '?'}id={{{{id}}}}"
+    # A client that has the token in its address knows no other way to send it. OpenRefine adds
+    # `?type=` to these paths, whatever query they have.
+    key = token_path(request.state.token) if request.state.token else ""
+    page = f"{base}{key}/preview?id={{{{id}}}}"
     space = f"urn:linkwright:{quote(name)}"
     return {
         "versions": ["0.2"],
@@ -103,11 +103,11 @@ def _manifest(request: Request, reconciler: Reconciler, name: str, limits: Limit
         "view": {"url": page},
         "preview": {"url": page, "width": 420, "height": 180},
         "suggest": {
-            kind: {"service_url": base, "service_path": f"/suggest/{kind}{query}"}
+            kind: {"service_url": base, "service_path": f"{key}/suggest/{kind}"}
             for kind in ("entity", "type", "property")
         },
         "extend": {
-            "propose_properties": {"service_url": base, "service_path": f"/properties{query}"},
+            "propose_properties": {"service_url": base, "service_path": f"{key}/properties"},
             "property_settings": [],
         },
     }
