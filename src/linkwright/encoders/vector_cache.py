@@ -13,6 +13,7 @@ import numpy as np
 from linkwright.core.arrays import Floats, Mask
 from linkwright.core.errors import warn
 from linkwright.core.system.cache import cache_folder
+from linkwright.core.system.files import owner_only
 
 _FORMAT = "v1"
 _KEYS_PER_QUERY = 900
@@ -60,7 +61,8 @@ class VectorCache:
                     yield [places[key] for key, _ in rows], [value for _, value in rows]
 
     def _connect(self) -> sqlite3.Connection:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        owner_only(self._path)
         database = sqlite3.connect(self._path, _WAIT_SECONDS, isolation_level="IMMEDIATE")
         try:
             database.execute("PRAGMA page_size = 16384")  # small pages leave a quarter empty

@@ -15,7 +15,7 @@ from typing import Any
 
 from linkwright.core.errors import warn
 from linkwright.core.system.cache import cache_folder
-from linkwright.core.system.files import PathLike
+from linkwright.core.system.files import PathLike, owner_only
 
 _FORMAT = "v1"
 _WAIT_SECONDS = 60
@@ -58,7 +58,8 @@ class ReplyCache:
                 database.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", rows)
 
     def _connect(self) -> sqlite3.Connection:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
+        owner_only(self.path)
         database = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level="IMMEDIATE")
         try:
             database.execute(_TABLE)

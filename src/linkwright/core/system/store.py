@@ -13,13 +13,16 @@ MANIFEST = "manifest.json"
 
 
 def write_manifest(folder: PathLike, kind: str, version: int, content: Mapping[str, Any]) -> None:
-    """Write a folder's manifest atomically. Write it last: it is what makes the folder valid."""
+    """Write a folder's manifest atomically. Write it last: it is what makes the folder valid.
+
+    A new folder and a new manifest are their owner's alone, since many hold users' text.
+    """
     try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
+        Path(folder).mkdir(0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(folder, f"cannot make this folder: {error.strerror}") from error
     text = json.dumps({"kind": kind, "format_version": version, **content}, indent=1)
-    with atomic_file(Path(folder, MANIFEST)) as scratch:
+    with atomic_file(Path(folder, MANIFEST), private=True) as scratch:
         scratch.write_text(text + "\n", encoding="utf-8")
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from linkwright.core.errors import InputError, warn
-from linkwright.core.system.files import atomic_file
+from linkwright.core.system.files import atomic_file, owner_only
 from linkwright.core.system.store import MANIFEST, read_manifest, write_manifest
 from linkwright.eval.suites.cases import Model, TestSuite
 from linkwright.eval.suites.codec import Codec, UnknownClassError
@@ -69,7 +69,7 @@ class InferenceLog:
         """Return the usable inferences among those wanted, and cut off a torn last line."""
         found: dict[str, Any] = {}
         unusable: dict[str, str] = {}
-        with _writing(self._path), self._path.open("ab+") as log:
+        with _writing(self._path), owner_only(self._path).open("ab+") as log:
             log.seek(0)
             whole = 0
             for number, line in enumerate(log, 1):
@@ -101,7 +101,7 @@ class InferenceLog:
 
 def write_results(folder: Path, content: Any) -> None:
     """Store a finished run's content, as JSON data."""
-    with atomic_file(folder / _RESULTS) as scratch:
+    with atomic_file(folder / _RESULTS, private=True) as scratch:
         scratch.write_text(json.dumps(content) + "\n", encoding="utf-8")
 
 

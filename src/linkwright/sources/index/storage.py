@@ -74,7 +74,7 @@ class FolderStore(MemoryStore):
     def create(self) -> None:
         """Make the folder, refusing one that holds anything but an index."""
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
             if any(self._folder.iterdir()) and not is_index(self._folder):
                 raise InputError(self.name, "this folder holds something other than an index")
         except OSError as error:
@@ -101,14 +101,15 @@ class FolderStore(MemoryStore):
     @contextmanager
     def writing(self) -> Iterator[None]:
         try:
-            with FileLock(self._folder / _LOCK):
+            with FileLock(self._folder / _LOCK, mode=0o600):
                 yield
         except OSError as error:
             raise InputError(self.name, f"cannot write: {error.strerror or error}") from error
 
     def put(self, arrays: Arrays, vectors: Iterable[Floats], first: int) -> Segment:
         name = secrets.token_hex(8)
-        with atomic_file(self._folder / f"{name}.segment") as scratch, scratch.open("wb") as file:
+        path = self._folder / f"{name}.segment"
+        with atomic_file(path, private=True) as scratch, scratch.open("wb") as file:
             layout = {key: _append(file, [array]) for key, array in arrays.items()}
             layout["vectors"] = dtype, shape, offset = _append(file, vectors)
             file.flush()
@@ -127,7 +128,8 @@ class FolderStore(MemoryStore):
             ]
             files |= {f"{name}.segment", _removed_file(name, removed)}
             if removed:
-                with atomic_file(self._folder / _removed_file(name, removed)) as scratch:
+                path = self._folder / _removed_file(name, removed)
+                with atomic_file(path, private=True) as scratch:
                     segment.removed.astype("<i8").tofile(scratch)
         content = {"encoder": self.encoder, "digest": _digest(entries), "segments": entries}
         write_manifest(self._folder, KIND, VERSION, content)

@@ -89,9 +89,9 @@ def _cached(
     with _not_collecting():
         tables = read()
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(0o700, parents=True, exist_ok=True)
         for table, path in zip(tables, paths, strict=True):
-            with atomic_file(path) as scratch:
+            with atomic_file(path, private=True) as scratch:
                 table.write_parquet(scratch, compression="lz4")
         write_manifest(folder, _KIND, _VERSION, {"files": list(states)})
     except (InputError, OSError) as error:
