@@ -1,10 +1,15 @@
 """From each pair's own log-odds to its probability among its rivals, for any task."""
 
+import numpy as np
+
 from linkwright.core.arrays import Floats
 from linkwright.core.candidates import Candidates
+from linkwright.core.links import Links
 from linkwright.kernels.logistic import sigmoid
 from linkwright.matching import Matcher, RankedMatcher, ThresholdMatcher
 from linkwright.matching.competition import Competition
+
+_NEARLY_ALL = 0.95
 
 
 class LikelyPairs(ThresholdMatcher):
@@ -12,6 +17,15 @@ class LikelyPairs(ThresholdMatcher):
 
     def __init__(self) -> None:
         super().__init__(min_probability=0.5)
+
+
+def has_exclusive_targets(links: Links) -> bool:
+    """Say whether a target that has a link can take no other."""
+    if isinstance(links.matcher, LikelyPairs):
+        # Its linkers learn from the data whether targets are shared, so the links must tell.
+        targets = links.candidates.targets[links.chosen]
+        return len(np.unique(targets)) >= _NEARLY_ALL * len(targets)
+    return getattr(links.matcher, "one_per_target", False)
 
 
 def with_log_odds(candidates: Candidates, log_odds: Floats) -> Candidates:

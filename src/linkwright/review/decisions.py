@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,21 +14,7 @@ from linkwright.core.links import Links
 from linkwright.pipeline.known import add_pairs
 from linkwright.pipeline.rejected import locate_rejected
 from linkwright.review.identity import Side
-
-
-class Decision(NamedTuple):
-    """One action, with today's ids.
-
-    Args:
-        action: `accept`, `replace` (accept in place of earlier ones), `reject` or `no match`.
-        closes: Whether it leaves the source with no link besides the accepted ones.
-    """
-
-    number: int
-    action: str
-    source_id: str
-    target_id: str | None
-    closes: bool
+from linkwright.review.journal import Decision
 
 
 @dataclass
@@ -42,6 +28,18 @@ class Verdict:
     def accepted(self) -> list[str]:
         """The ids of the accepted targets."""
         return [id_ for id_, right in self.targets.items() if right]
+
+    @property
+    def rejected(self) -> list[str]:
+        """The ids of the rejected targets."""
+        return [id_ for id_, right in self.targets.items() if not right]
+
+    @property
+    def status(self) -> str | None:
+        """`accepted`, `no match`, `rejected` where that is all that was said, or `None`."""
+        if self.accepted:
+            return "accepted"
+        return "no match" if self.closed else "rejected" if self.targets else None
 
     def of(self, target_id: str) -> bool | None:
         """Tell whether a pair is right, or `None` if that is open."""
@@ -60,10 +58,12 @@ Verdicts = Mapping[str, Verdict]
 
 
 def verdicts_of(decisions: Iterable[Decision]) -> dict[str, Verdict]:
-    """Replay decisions, oldest first."""
+    """Replay decisions, oldest first. The source that was decided last comes last."""
     verdicts: dict[str, Verdict] = {}
     for decision in decisions:
-        verdicts.setdefault(decision.source_id, Verdict()).apply(decision)
+        verdict = verdicts.pop(decision.source_id, None) or Verdict()
+        verdict.apply(decision)
+        verdicts[decision.source_id] = verdict
     return verdicts
 
 
@@ -74,7 +74,7 @@ def accepted_pairs(verdicts: Verdicts) -> list[tuple[str, str]]:
 
 def rejected_pairs(verdicts: Verdicts) -> list[tuple[str, str | None]]:
     """Return the pairs that are wrong, and each closed source with no target."""
-    wrong = [(s, t) for s, v in verdicts.items() for t, right in v.targets.items() if not right]
+    wrong = [(id_, target) for id_, verdict in verdicts.items() for target in verdict.rejected]
     return [*wrong, *((id_, None) for id_, verdict in verdicts.items() if verdict.closed)]
 
 
@@ -115,6 +115,16 @@ class ReviewedLinks(Links):
         candidates = candidates.with_details(reviewed=pl.Series(accepted))
         super().__init__(candidates, chosen | known, base.matcher, known)
         self.undecided = chosen & ~known
+
+    def among(self, marked: Mask) -> list[tuple[str, str]]:
+        """Return the ids of the marked pairs."""
+        return Links(self.candidates, marked, self.matcher).pairs()
+
+    def holders(self, target_id: str) -> dict[str, bool]:
+        """Return the sources that are linked to a target, and of each whether that is undecided."""
+        column, owners = self.target.positions.get(target_id, -1), self.candidates.sources
+        pairs = np.flatnonzero(self.chosen & (self.candidates.targets == column)).tolist()
+        return {self.source.ids[owners[pair]]: bool(self.undecided[pair]) for pair in pairs}
 
     def rematch(self, matcher: Any = None, *, min_probability: float | None = None) -> Links:
         base = self.base.rematch(matcher, min_probability=min_probability)

@@ -14,6 +14,8 @@ from linkwright.core.errors import InputError, LinkwrightError
 from linkwright.core.mentions import has_spans
 from linkwright.core.sentences import sentence_around
 from linkwright.core.source import EntitySource
+from linkwright.review.relatives import Relatives
+from linkwright.review.search import NameSearch
 from linkwright.review.store import Reference, Store
 
 _SAMPLE_SIZE = 200
@@ -37,7 +39,7 @@ class Side:
         self._keys: dict[str, str] = {}
         self._ids: dict[str, str] = {}
         if isinstance(entities, EntitySource):
-            ends = [entry.target for entry in store.entries() if entry.target][-_SAMPLE_SIZE:]
+            ends = [entry.target for _, entry in store.entries() if entry.target][-_SAMPLE_SIZE:]
             same = before.get("name") == self.name and _mostly(bool(self.find(e)) for e in ends)
         else:
             rows = entities.origin.rows
@@ -64,6 +66,27 @@ class Side:
             raise LinkwrightError(f"{id!r:.80} is not an id of the {self.role}")
         return entity
 
+    def shown(self, id: str) -> Entity:
+        """Return an entity as a reviewer needs it: in a graph, with its neighbours."""
+        return self.get(id) if self._relatives is None else self._relatives.described(self.get(id))
+
+    def search(self, query: str, limit: int) -> list[str]:
+        """Return this id if it is one, those of names with its words, then of near names."""
+        if isinstance(self.entities, EntitySource):
+            found = [self.entities.get(query), *self.entities.search(query, limit)]
+            ids = [entity.id for entity in found if entity is not None]
+        else:
+            rows = self.names.holding(query)[:limit]
+            rows += self.names.near(query, limit) if len(rows) < limit else []
+            ids = [self.entities.ids[row] for row in rows]
+        return list(dict.fromkeys(ids))[:limit]
+
+    @cached_property
+    def names(self) -> NameSearch:
+        """The search of a side that is listed."""
+        assert isinstance(self.entities, Entities)
+        return NameSearch(self.entities)
+
     def refer(self, id: str) -> Reference:
         """Return what to store for an entity."""
         entity = self.get(id)
@@ -80,6 +103,12 @@ class Side:
         # An id column that counts the rows may have been counted again.
         namesakes = self._counted.get(reference.name, [])
         return id_ if id_ in namesakes else namesakes[0] if len(namesakes) == 1 else None
+
+    @cached_property
+    def _relatives(self) -> Relatives | None:
+        if isinstance(self.entities, Entities) and self.entities.graph is not None:
+            return Relatives(self.entities)
+        return None
 
     @cached_property
     def _counted(self) -> dict[str, list[str]] | None:

@@ -1,27 +1,21 @@
-"""The two sides of a review, read once, to be linked and searched many times."""
+"""The two sides of a review, read once, to be linked many times."""
 
 import os
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import polars as pl
-from rapidfuzz import fuzz, process
 
 from linkwright.core.entities import Entities
-from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.links import Links
-from linkwright.core.source import EntitySource
 from linkwright.formats import read_links
 from linkwright.pipeline.driver import run
 from linkwright.pipeline.options import Options
 from linkwright.pipeline.rejected import read_rejected
 from linkwright.review.decisions import Verdict, Verdicts, accepted_pairs, rejected_pairs
-from linkwright.text.normalise import words
 
 _IDS = {"source_id": pl.String, "target_id": pl.String}
-_LEAST_LIKENESS = 50
 
 
 class Inputs:
@@ -43,31 +37,6 @@ class Inputs:
             rejected = [*earlier, *rejected_pairs(verdicts)] or None
             options = replace(options, known=self._known(verdicts), rejected=rejected)
         return run(options)
-
-    def search(self, query: str, limit: int) -> list[Entity]:
-        """Return the target with this id, those whose names hold its words, then near names."""
-        found = [entity] if (entity := self.target.get(query)) else []
-        if isinstance(self.target, EntitySource):
-            found += self.target.search(query, limit)
-        elif folded := words(pl.Series([query]))[0]:
-            holding = self._names.filter(
-                pl.col("name").str.contains(word, literal=True) for word in folded.split()
-            ).sort(pl.col("name").str.len_chars(), maintain_order=True)
-            rows = holding["row"].unique(maintain_order=True).head(limit).to_list()
-            if len(rows) < limit:
-                names = self._names["name"].to_list()
-                near = process.extract(
-                    folded, names, scorer=fuzz.WRatio, limit=limit, score_cutoff=_LEAST_LIKENESS
-                )
-                rows += [self._names["row"][place] for _, _, place in near]
-            found += [self.target[int(row)] for row in rows]
-        return list({entity.id: entity for entity in found}.values())[:limit]
-
-    @cached_property
-    def _names(self) -> pl.DataFrame:
-        assert isinstance(self.target, Entities)
-        rows, labels = self.target.flat_labels()
-        return pl.DataFrame({"row": rows, "name": words(labels)})
 
     def _known(self, verdicts: Verdicts) -> pl.DataFrame | None:
         rows: list[tuple[str, str | None]] = [*accepted_pairs(verdicts)]

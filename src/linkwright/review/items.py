@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import isfinite
 from typing import Any
 
+from linkwright.core.arrays import Floats
 from linkwright.core.entity import Entity
 from linkwright.core.explanations import itemised
 from linkwright.core.links import Links
@@ -12,6 +13,7 @@ from linkwright.review.decisions import ReviewedLinks, Verdict
 from linkwright.review.identity import Side
 
 _MOST_CANDIDATES = 9
+_MOST_HOLDERS = 5
 _VERDICTS = {True: "accepted", False: "rejected", None: None}
 
 
@@ -35,17 +37,41 @@ def describe(
     shown = list(dict.fromkeys([*audited, *undecided, *linked, *others, *verdict.targets]))
     candidates = []
     for id_ in shown:
-        entity = target.get(id_)
         candidates.append(
-            summary(entity, source)
-            | {"linked": id_ in linked, "decision": _VERDICTS[verdict.targets.get(id_)]}
-            | _reasons(links.base if id_ in scored else None, source.id, id_)
+            as_candidate(target.shown(id_), source, links)
+            | {"linked": id_ in linked, "confirmed": id_ in linked and id_ not in undecided}
+            | {"decision": _VERDICTS[verdict.targets.get(id_)]}
+            | reasons(links.base if id_ in scored else None, source.id, id_)
         )
     return summary(source) | {
         "sentence": display.sentence(source),
         "candidates": candidates,
         "decision": _decision(verdict),
     }
+
+
+def line(source_id: str, links: Links, verdict: Verdict, chances: Floats | None) -> dict[str, Any]:
+    """Return a source's name, its links' names and what was decided, for a list."""
+    row, target = links.source.positions[source_id], links.target
+    linked = linked_targets(links, source_id)
+    return {
+        "id": source_id,
+        "label": links.source.names[row] or source_id,
+        "detail": "; ".join(f"→ {target.names[target.positions[id_]] or id_}" for id_ in linked),
+        "probability": None if chances is None else float(chances[row]),
+        "decision": verdict.status,
+    }
+
+
+def as_candidate(target: Entity, source: Entity, links: ReviewedLinks) -> dict[str, Any]:
+    """Return a target's summary, with the first few other sources that it is `held_by`."""
+    others = [each for each in links.holders(target.id).items() if each[0] != source.id]
+    names, rows = links.source.names, links.source.positions
+    holders = [
+        {"id": id_, "label": names[rows[id_]] or id_, "confirmed": not undecided}
+        for id_, undecided in others[:_MOST_HOLDERS]
+    ]
+    return summary(target, source) | {"held_by": holders, "holders": len(others)}
 
 
 def summary(entity: Entity, source: Entity | None = None) -> dict[str, Any]:
@@ -64,7 +90,8 @@ def _pairs(links: Links, source_id: str) -> dict[str, int]:
     return {links.target.ids[candidates.targets[pair]]: pair for pair in own}
 
 
-def _reasons(links: Links | None, source_id: str, target_id: str) -> dict[str, Any]:
+def reasons(links: Links | None, source_id: str, target_id: str) -> dict[str, Any]:
+    """Return a pair's score, probability and evidence; with no links, blanks."""
     if links is None:
         return {"score": None, "probability": None, "evidence": [], "contender": None, "note": ""}
     explanation = links.explain(source_id, target_id)
@@ -82,8 +109,6 @@ def _finite(amount: float | None) -> float | None:
 
 
 def _decision(verdict: Verdict) -> dict[str, Any] | None:
-    if not verdict.targets and not verdict.closed:
+    if verdict.status is None:
         return None
-    status = "accepted" if verdict.accepted else "no match" if verdict.closed else "rejected"
-    rejected = [id_ for id_, right in verdict.targets.items() if not right]
-    return {"status": status, "accepted": verdict.accepted, "rejected": rejected}
+    return {"status": verdict.status, "accepted": verdict.accepted, "rejected": verdict.rejected}

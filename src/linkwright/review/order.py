@@ -3,6 +3,8 @@
 This is uncertainty sampling (Lewis and Gale, SIGIR 1994), with the threshold taken into account.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy.stats import rankdata
 
@@ -15,6 +17,8 @@ _NEAR_MISS = 0.01
 
 def least_certain_first(links: ReviewedLinks, verdicts: Verdicts, ties: Ints) -> list[str]:
     """Return the sources with an undecided link, and the untouched ones with a near miss.
+
+    A source whose link was rejected waits too, for as long as it has another candidate.
 
     Args:
         ties: Every source's position, in the order that settles equal doubts.
@@ -32,10 +36,17 @@ def least_certain_first(links: ReviewedLinks, verdicts: Verdicts, ties: Ints) ->
         return np.bincount(owners[pairs], minlength=size) > 0
 
     near = (missed >= _NEAR_MISS) & ~having(links.chosen)
-    near[[links.source.positions[id_] for id_ in verdicts]] = False
+    for id_, verdict in verdicts.items():
+        row = links.source.positions[id_]
+        near[row] = verdict.status == "rejected" and bool(_others(links, row, verdict.targets))
     waiting = ties[(having(links.undecided) | near)[ties]]
     ids = links.source.ids
     return [ids[row] for row in waiting[np.argsort(-doubt[waiting], kind="stable")].tolist()]
+
+
+def _others(links: ReviewedLinks, row: int, judged: Iterable[str]) -> set[str]:
+    start, end = links.candidates.offsets[row : row + 2]
+    return {links.target.ids[j] for j in links.candidates.targets[start:end].tolist()} - {*judged}
 
 
 def _standing(candidates: Candidates) -> Floats:

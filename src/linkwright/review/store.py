@@ -2,19 +2,19 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from filelock import FileLock, Timeout
+
 from linkwright.core.errors import InputError
-from linkwright.core.system.files import PathLike
+from linkwright.core.system.files import PathLike, owner_only
 
 _APPLICATION_ID = int.from_bytes(b"LwRv")
-_FORMAT_VERSION = 1
 _SCHEMA = f"""
-BEGIN IMMEDIATE;
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE decisions (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -27,9 +27,13 @@ CREATE TABLE decisions (
     closes INTEGER NOT NULL
 );
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {_FORMAT_VERSION};
-COMMIT;
 """
+_STEPS = """
+ALTER TABLE decisions ADD COLUMN step INTEGER;
+UPDATE decisions SET step = number;
+"""
+# Each leads from one format version to the next. An empty file has version 0.
+_MIGRATIONS = (_SCHEMA, _STEPS)
 
 
 class Reference(NamedTuple):
@@ -42,7 +46,6 @@ class Reference(NamedTuple):
 class Entry(NamedTuple):
     """A stored decision."""
 
-    number: int
     action: str
     source: Reference
     target: Reference | None
@@ -50,41 +53,58 @@ class Entry(NamedTuple):
 
 
 class Store:
-    """Every change is on disk when its method returns. The caller keeps threads apart."""
+    """Every change is on disk when its method returns. The caller keeps threads apart.
+
+    One process at a time may have it open.
+    """
 
     def __init__(self, path: PathLike) -> None:
-        self.path = path
-        with self._reporting():
+        self.path, file = path, Path(path).resolve()
+        with self._reporting(), ExitStack() as opening:
+            if not file.exists():
+                owner_only(file)
             self._db = sqlite3.connect(
-                Path(path).absolute(), timeout=1, isolation_level=None, check_same_thread=False
+                file, timeout=1, isolation_level=None, check_same_thread=False
             )
-            try:
-                self._open()
-            except BaseException:
-                self._db.close()
-                raise
+            opening.callback(self._db.close)
+            self._version()  # so that another program's file is left as it is
+            # Shared within the process, where a notebook may open a review again.
+            lock = FileLock(f"{file}.lock", 0, 0o600, thread_local=False, is_singleton=True)
+            opening.enter_context(lock)
+            owner_only(file)
+            self._db.execute("PRAGMA synchronous = EXTRA")
+            self._migrate()
+            self._closing = opening.pop_all()
 
-    def entries(self) -> list[Entry]:
-        """Return the decisions, oldest first."""
+    def entries(self) -> list[tuple[int, Entry]]:
+        """Return the decisions, oldest first, each after the number of its step."""
         rows = self._run(
-            "SELECT number, action, source_key, source_name, target_key, target_name, closes "
+            "SELECT step, action, source_key, source_name, target_key, target_name, closes "
             "FROM decisions ORDER BY number"
         )
         return [
-            Entry(number, action, Reference(*ends[:2]), _optional(*ends[2:]), bool(closes))
-            for number, action, *ends, closes in rows
+            (step, Entry(action, Reference(*ends[:2]), _optional(*ends[2:]), bool(closes)))
+            for step, action, *ends, closes in rows
         ]
 
-    def add(self, action: str, source: Reference, target: Reference | None, closes: bool) -> int:
-        """Store a decision, and return its number. Numbers are never used twice."""
+    def add(self, entries: Sequence[Entry]) -> int:
+        """Store all of a step's decisions or none, and return its number, which is never reused."""
         time = datetime.now(UTC).isoformat(timespec="seconds")
-        values = time, action, *source, *(target or (None, None)), closes
-        self._run("INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", *values)
-        return int(self._run("SELECT last_insert_rowid()")[0][0])
+        with self._reporting(), self._db:
+            self._run("BEGIN IMMEDIATE")
+            [(step,)] = self._run("SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence")
+            rows = (
+                (time, action, *source, *(target or (None, None)), closes, step)
+                for action, source, target, closes in entries
+            )
+            self._db.executemany(
+                "INSERT INTO decisions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", rows
+            )
+        return int(step)
 
-    def remove(self, number: int) -> None:
-        """Forget a decision."""
-        self._run("DELETE FROM decisions WHERE number = ?", number)
+    def remove(self, step: int) -> None:
+        """Forget a step's decisions."""
+        self._run("DELETE FROM decisions WHERE step = ?", step)
 
     def get(self, name: str, default: Any = None) -> Any:
         """Return a setting."""
@@ -97,18 +117,23 @@ class Store:
 
     def close(self) -> None:
         """Let go of the file."""
-        self._db.close()
+        self._closing.close()
 
-    def _open(self) -> None:
-        self._db.execute("PRAGMA synchronous = EXTRA")
+    def _version(self) -> int:
         [(owner,)], [(version,)] = map(self._run, ("PRAGMA application_id", "PRAGMA user_version"))
         if not owner and not self._run("SELECT 1 FROM sqlite_master"):
-            self._db.executescript(_SCHEMA)
-        elif owner != _APPLICATION_ID:
+            return 0
+        if owner != _APPLICATION_ID:
             raise InputError(self.path, "this database does not hold a review")
-        elif version != _FORMAT_VERSION:
-            cause = f"the review has format version {version}, and this Linkwright reads"
-            raise InputError(self.path, f"{cause} {_FORMAT_VERSION}")
+        if not 1 <= version <= len(_MIGRATIONS):
+            cause = f"the review has format version {version}, and this Linkwright reads 1 to"
+            raise InputError(self.path, f"{cause} {len(_MIGRATIONS)}")
+        return int(version)
+
+    def _migrate(self) -> None:
+        if script := "".join(_MIGRATIONS[self._version() :]):
+            version = f"PRAGMA user_version = {len(_MIGRATIONS)};"
+            self._db.executescript(f"BEGIN IMMEDIATE; {script} {version} COMMIT;")
 
     def _run(self, statement: str, *values: Any) -> list[Any]:
         with self._reporting():
@@ -118,8 +143,12 @@ class Store:
     def _reporting(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
-            raise InputError(self.path, f"cannot keep the review here: {error}") from error
+        except Timeout as error:
+            cause = "another process has this review open; use its page, or stop it first"
+            raise InputError(self.path, cause) from error
+        except (sqlite3.Error, OSError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(self.path, f"cannot keep the review here: {cause}") from error
 
 
 def _optional(key: str | None, name: str) -> Reference | None:

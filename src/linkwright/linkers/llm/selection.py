@@ -6,11 +6,10 @@ import numpy as np
 
 from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.core.links import Links
-from linkwright.pipeline.deciding import LikelyPairs
+from linkwright.pipeline.deciding import has_exclusive_targets
 
 # Known links can also deny a pair. These tasks' linkers mark it with no more probability than this.
 _DENIED = {"el": 0.0, "wsa": 1e-13}
-_NEARLY_ALL = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +50,6 @@ def score_gaps(links: Links) -> Floats:
 def held_pairs(links: Links) -> Mask:
     """Mark the links; of a ranking, each source's first."""
     return links.chosen if links.matcher.decides else links.chosen & (links.candidates.ranks == 1)
-
-
-def has_exclusive_targets(links: Links) -> bool:
-    """Say whether a target that has a link can take no other."""
-    if isinstance(links.matcher, LikelyPairs):
-        # Its linkers learn from the data whether targets are shared, so the links must tell.
-        targets = links.candidates.targets[links.chosen]
-        return len(np.unique(targets)) >= _NEARLY_ALL * len(targets)
-    return getattr(links.matcher, "one_per_target", False)
 
 
 def barred_pairs(links: Links) -> Mask:

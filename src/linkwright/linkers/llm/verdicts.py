@@ -12,8 +12,9 @@ from linkwright.core.candidates import Candidates
 from linkwright.core.explanations import Evidence, Explanation
 from linkwright.core.links import Links
 from linkwright.linkers.llm.questions import Answer
-from linkwright.linkers.llm.selection import Case, barred_pairs, has_exclusive_targets, held_pairs
+from linkwright.linkers.llm.selection import Case, barred_pairs, held_pairs
 from linkwright.matching.coherence import CoherentLinks
+from linkwright.pipeline.deciding import has_exclusive_targets
 
 _OUTCOMES = {
     "confirmed": "it chose {}",

@@ -1,0 +1,68 @@
+"""Writing a review: its links, and what the reviewer said is no link."""
+
+import os
+from pathlib import Path
+
+import polars as pl
+
+from linkwright.core.errors import warn
+from linkwright.core.system.files import PathLike
+from linkwright.formats import registry, write_links, write_table
+from linkwright.formats.io.formulas import without_formulas
+from linkwright.formats.io.streams import plain_name
+from linkwright.formats.links.files import written_frame
+from linkwright.formats.links.mappings import write_mappings
+from linkwright.formats.links.relations import NEGATED
+from linkwright.review.decisions import ReviewedLinks, Verdicts
+from linkwright.review.display import label
+from linkwright.review.identity import Side
+
+_COLUMNS = dict.fromkeys(("source_id", "target_id", "source_label", "target_label"), pl.String)
+
+
+def rejected_path(output: PathLike) -> Path:
+    """Name the table of rejected pairs that goes beside an output.
+
+    >>> [rejected_path(name).name for name in ("a.csv.gz", "a.b.sssom.tsv")]
+    ['a.rejected.csv.gz', 'a.b.rejected.tsv']
+    """
+    path, plain = Path(output), plain_name(output)
+    format = registry.by_suffix(path, *registry.WRITTEN)
+    if format is None:
+        return path.with_name(f"{path.name}.rejected.tsv")
+    cut = len(plain) - max(len(suffix) for suffix in format.suffixes if plain.endswith(suffix))
+    extension = path.name[cut:] if format.holds == "table" else ".tsv"
+    return path.with_name(f"{path.name[:cut]}.rejected{extension}")
+
+
+def rejections(verdicts: Verdicts, source: Side, target: Side) -> pl.DataFrame:
+    """Return the rejected pairs, and a row with no target for each "no match"."""
+    rows = []
+    for id_, verdict in sorted(verdicts.items()):
+        name = label(source.get(id_))
+        rows += [(id_, wrong, name, label(target.get(wrong))) for wrong in verdict.rejected]
+        if verdict.status == "no match":
+            rows.append((id_, None, name, None))
+    return pl.DataFrame(rows, _COLUMNS, orient="row")
+
+
+def write_rejections(rejected: pl.DataFrame, path: PathLike) -> None:
+    """Write a table that `--rejected` reads."""
+    write_table(without_formulas(rejected, path), path)
+
+
+def write_reviewed(
+    links: ReviewedLinks, rejected: pl.DataFrame, path: PathLike, join: bool, keep_unmatched: bool
+) -> None:
+    """Write the links. SSSOM can also say what is no link, so it gets the rejections too."""
+    if registry.by_suffix(path, "links") is not registry.BY_NAME["sssom"]:
+        write_links(links, path, join=join, keep_unmatched=keep_unmatched)
+        return
+    if join:
+        warn(f"{os.fspath(path)}: this format has no place for the two sides' own columns")
+    is_pair = pl.col("target_id").is_not_null()
+    denied = rejected.filter(is_pair | (not keep_unmatched)).with_columns(
+        relation=pl.when(is_pair).then(pl.lit(NEGATED)), reviewed=True
+    )
+    linked = written_frame(links, join=False, keep_unmatched=keep_unmatched)
+    write_mappings(pl.concat([linked, denied], how="diagonal"), path, decided=True)
