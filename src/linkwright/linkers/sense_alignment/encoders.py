@@ -3,9 +3,9 @@
 import polars as pl
 
 from linkwright.encoders import DEFAULT_ENCODER
+from linkwright.encoders.multilingual import MULTILINGUAL_ENCODER
 from linkwright.text.normalise import words
 
-MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 LARGER_ENCODER = "sentence-transformers/all-mpnet-base-v2"
 
 # Common in English definitions, and rare as words of other languages.

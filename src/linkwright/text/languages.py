@@ -1,0 +1,66 @@
+"""Which language a collection of names or sentences is in."""
+
+import re
+from collections.abc import Iterable
+from itertools import takewhile
+from zlib import crc32
+
+from linkwright.text.tokens import plain, tokenise
+
+_SAMPLE_TEXTS, _LONGEST_TEXT, _SAMPLE_WORDS = 300, 200, 400
+_KNOWN_SHARE, _SURE_SHARE = 0.5, 0.85
+_NOT_LATIN = re.compile("[\u0370-\u1dff\u1f00-\U0003ffff]")
+_GUESSES = 3
+_FEWEST_LETTERS = 3
+_DICTIONARY_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
+
+
+def language_of_texts(texts: Iterable[str | None]) -> str | None:
+    """Return the code of the texts' language, or `None` for codes and most proper names.
+
+    A model of letter sequences guesses. In Latin script a dictionary must confirm the guess, and
+    English wins a tie. The texts' order does not matter.
+
+    >>> language_of_texts(["Hund", "Katze", "kleines Pferd"]), language_of_texts(["xq zzvk"])
+    ('de', None)
+    """
+    sample = sorted(set(filter(None, texts)), key=lambda text: (crc32(text.encode()), text))
+    text = " . ".join(text[:_LONGEST_TEXT] for text in sample[:_SAMPLE_TEXTS])
+    letters = "".join(filter(str.isalpha, text))
+    if 2 * len(_NOT_LATIN.findall(letters)) > len(letters):
+        return _guesses(text)[0]
+    words = [plain(text[token.start : token.end]) for token in tokenise(text)]
+    words = [w for w in words if w.isalpha() and len(w) >= _FEWEST_LETTERS][:_SAMPLE_WORDS]
+    if not words:
+        return None
+    shares = {"en": _known_share(words, "en")}
+    if shares["en"] < _SURE_SHARE:
+        for language in takewhile("en".__ne__, _guesses(text)[:_GUESSES]):
+            shares[language] = _known_share(words, language)
+            if shares[language] >= _SURE_SHARE:
+                break
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] >= _KNOWN_SHARE else None
+
+
+def dictionary_code(language: str) -> str | None:
+    """Return Simplemma's code for a language, if it has a dictionary of it."""
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    code = _DICTIONARY_CODES.get(language, language)
+    return code if code in SUPPORTED_LANGUAGES else None
+
+
+def _guesses(text: str) -> list[str]:
+    import py3langid
+
+    return [language for language, _ in py3langid.rank(text.lower())]
+
+
+def _known_share(words: list[str], language: str) -> float:
+    import simplemma
+
+    code = dictionary_code(language)
+    if code is None:
+        return 0.0
+    return sum(bool(simplemma.is_known(word.lower(), code)) for word in words) / len(words)
