@@ -14,16 +14,19 @@ from numpy.typing import ArrayLike
 
 from linkwright.core.arrays import Floats
 from linkwright.kernels.logistic import fit_logistic, sigmoid
+from linkwright.kernels.trees import Trees
 
 # One value for each pair, under each feature's name.
 Features: TypeAlias = Mapping[str, Floats] | pl.DataFrame
+_TREES = "(trees)"
 
 
 @dataclass(frozen=True)
 class Judge:
     """Weighs pairs. A feature that the pairs lack adds nothing, nor does one that has no weight.
 
-    A feature of several columns has a list of weights.
+    A feature of several columns has a list of weights. Boosted `trees` add to the weighted sum;
+    to them NaN, or an absent feature, is a missing value, which has a meaning of its own.
 
     >>> Judge({"name": 4.0}, intercept=-1.0).log_odds({"name": np.array([0.0, 1.0])})
     array([-1.,  3.])
@@ -31,18 +34,21 @@ class Judge:
 
     weights: Mapping[str, Any]
     intercept: float = 0.0
+    trees: Trees | None = None
 
     def contributions(self, features: Features) -> dict[str, Floats]:
         """Return what each feature adds to each pair. With `intercept` they sum to `log_odds`."""
-        weights = self.weights.items()
-        return {name: np.dot(features[name], w) for name, w in weights if name in features}
+        parts = self._terms(features)
+        if self.trees:
+            for name, values in self.trees.contributions(*_columns(features)).items():
+                parts[name] = values + parts.get(name, 0)
+        return parts
 
     def log_odds(self, features: Features) -> Floats:
         """Return each pair's log-odds."""
-        count = len(
-            features if isinstance(features, pl.DataFrame) else next(iter(features.values()))
-        )
-        return sum(self.contributions(features).values(), np.full(count, self.intercept))
+        columns, count = _columns(features)
+        start = self.trees.total(columns, count) if self.trees else np.zeros(count)
+        return sum(self._terms(columns).values(), start + self.intercept)
 
     def probabilities(self, features: Features) -> Floats:
         """Return each pair's probability."""
@@ -61,6 +67,7 @@ class Judge:
             np.column_stack(list(features.values())),
             labels,
             counts=counts,
+            offsets=self.trees.total(*_columns(features)) if self.trees else 0.0,
             prior=[self.intercept, *(self.weights.get(name, 0.0) for name in features)],
             penalty=penalty,
         ).tolist()
@@ -68,16 +75,29 @@ class Judge:
 
     def to_json(self, intercept: str = "intercept") -> dict[str, Any]:
         """Return the weights as plain data, with the intercept under that name."""
-        return {intercept: self.intercept, **self.weights}
+        trees = {_TREES: self.trees.roots} if self.trees else {}
+        return {intercept: self.intercept, **self.weights, **trees}
 
     @classmethod
     def from_json(cls, stored: Any, intercept: str = "intercept") -> "Judge":
         """Read what `to_json` gave. Damage raises `KeyError`, `TypeError` or `ValueError`."""
-        weights = {name: float(value) for name, value in dict(stored).items()}
+        stored = dict(stored)
+        roots = stored.pop(_TREES, None)
+        weights = {name: float(value) for name, value in stored.items()}
         if not all(map(math.isfinite, weights.values())):
             raise ValueError("a weight is not a number")
         start = weights.pop(intercept)
-        return cls(weights, start)
+        return cls(weights, start, Trees(roots) if roots else None)
+
+    def _terms(self, features: Features) -> dict[str, Floats]:
+        weights = self.weights.items()
+        return {name: np.dot(features[name], w) for name, w in weights if name in features}
+
+
+def _columns(features: Features) -> tuple[Mapping[str, Any], int]:
+    if isinstance(features, pl.DataFrame):
+        return features.to_dict(), features.height
+    return features, len(next(iter(features.values())))
 
 
 @cache
