@@ -5,6 +5,8 @@ from functools import cache, lru_cache
 
 from snowballstemmer import stemmer
 
+from linkwright.text.numerals import NUMERALS
+
 _CACHED_WORDS = 2**17
 _SHORTEST_ROOT = 4
 _PLURALS = {"(?<=.[^aeiou])ies$": "y", "(?<=ss|sh|ch|.x)(?<![^eo]ach)es$|(?<=..[^sui])s$": ""}
@@ -17,16 +19,6 @@ _BRITISH = {
 }
 _CLASSICAL = {"(?<=[oay])se$": "sis", "(?:(?<=om)ata|ae|um)$": "a", "(?:use|i)$": "us"}
 _CLASSICAL_ENDING = re.compile(r"(?:(?<=om)at(?:os|a)?|ia|ae|ar|al|ic|us|um|[aeiouy])$")
-
-NUMERALS = {
-    word: str(number)
-    for series in (
-        "one two three four five six seven eight nine ten eleven twelve",
-        "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth",
-        "i ii iii iv v vi vii viii ix x xi xii",
-    )
-    for number, word in enumerate(series.split(), 1)
-}
 
 
 @lru_cache(maxsize=_CACHED_WORDS)

@@ -1,0 +1,67 @@
+"""One spelling for texts that say the same in different ways, whatever kind of value they are."""
+
+import polars as pl
+
+from linkwright.text.amounts import unify_amounts
+from linkwright.text.normalise import fold
+from linkwright.text.numerals import in_digits
+from linkwright.text.rewriting import any_word, per_distinct, replace_words, rewrite
+from linkwright.text.scripts import greek_names, romanised
+
+
+def _short_forms(rows: str) -> dict[str, str]:
+    return {word: short for short, *words in map(str.split, rows.split(",")) for word in words}
+
+
+STREET_WORDS = _short_forms(
+    """st street str strasse, ave avenue av, rd road, blvd boulevard boul, dr drive, ln lane,
+    ct court, pl place, sq square, cl close, cres crescent, terr terrace, hwy highway,
+    pkwy parkway, cir circle, gdns gardens"""
+)
+_ABBREVIATIONS = STREET_WORDS | _short_forms(
+    """st saint, mt mount, apt apartment, ste suite, bldg building, ltd limited, inc incorporated,
+    corp corporation, co company, bros brothers, jr junior jnr, sr senior snr, vol volume"""
+)
+STREET_WORD = any_word({*STREET_WORDS.values(), "way"})
+_COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
+_POINT = r"(?:[ns][ew]?|[ew])"
+_SHORT_DIRECTION = rf"^\d+ {_POINT}\b\.? |{STREET_WORD}\.?,? {_POINT}(?:$|[ ,.])"
+
+
+def standardised(texts: pl.Series) -> pl.Series:
+    """Fold texts, and write their scripts, numerals, units and common abbreviations one way.
+
+    Punctuation stays, and null becomes empty. A text's result owes nothing to the others.
+
+    >>> standardised(pl.Series(["Aspirin 0.5 g", "12 W. Elm Street", "A & B N.V."])).to_list()
+    ['aspirin 500mg', '12 west elm st', 'a and b nv']
+    """
+    return per_distinct(texts.fill_null(""), _standardised)
+
+
+def latin_folded(texts: pl.Series) -> pl.Series:
+    """Fold texts, with other scripts but Han in Latin letters, and lone Greek letters named."""
+    other = (texts.str.len_bytes() > texts.str.len_chars()).arg_true()
+    if len(other):
+        units = texts.gather(other).str.replace_all(r"[µμ]([gl])\b", "u$1")
+        texts = texts.clone().scatter(other, romanised(greek_names(units)))
+    return fold(texts)
+
+
+def _standardised(texts: pl.Series) -> pl.Series:
+    texts = latin_folded(texts).str.replace_all(r"\s+&\s+", " and ").str.strip_chars()
+    texts = texts.str.replace_all(r"\b([a-z]\.[a-z]\.)([a-z]{2})", "$1 $2")
+    texts = rewrite(texts, r"\b(?:[a-z]\.){2,}(?:[a-z]\b)?|\b[a-z]\.[a-z]$", _without_dots)
+    texts = rewrite(replace_words(texts, _ABBREVIATIONS), _SHORT_DIRECTION, _with_direction)
+    return unify_amounts(in_digits(texts))
+
+
+def _without_dots(initials: str) -> str:
+    return initials.replace(".", "")
+
+
+def _with_direction(text: str) -> str:
+    before, point = text.split(" ")[:2]
+    letters = point.strip(".,")
+    after = text[len(before) + 1 + len(letters) :].removeprefix(".")
+    return f"{before} {''.join(map(_COMPASS.__getitem__, letters))}{after}"
