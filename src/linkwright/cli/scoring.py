@@ -37,7 +37,7 @@ class Options:
             metavar="KIND",
             help="pairs: every gold link is wanted. answers: any one of a source's gold links "
             "will do. ranks: how high the gold links are ranked. Also spans, relations, mentions, "
-            "senses, alignments and paths.  [default: recognised from the files]",
+            "senses, alignments, clusters and paths.  [default: recognised from the files]",
         ),
     ] = None
     top_k: Annotated[

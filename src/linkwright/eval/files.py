@@ -9,6 +9,7 @@ from typing import Any
 from linkwright.core.errors import InputError, LinkwrightError, LinkwrightWarning
 from linkwright.core.system.files import PathLike
 from linkwright.eval.annotated import annotation_files, mention_files
+from linkwright.eval.clusters.files import as_clusters, holds_clusters
 from linkwright.eval.completion.paths import evaluate_paths
 from linkwright.eval.links import link_files, senses
 from linkwright.eval.links.sense_alignment import evaluate_alignment, holds_alignments
@@ -48,6 +49,7 @@ KINDS = {
     ),
     "senses": Kind(senses.as_senses),
     "alignments": Kind(evaluate_alignment, ("partial_gold", "source", "target")),
+    "clusters": Kind(as_clusters, ("partial_gold",)),
     "paths": Kind(evaluate_paths, ("train", "rules", "max_paths")),
 }
 
@@ -57,6 +59,9 @@ def detect_kind(predicted: PathLike, gold: PathLike | None = None) -> str:
     if any(holds_alignments(path) for path in (predicted, gold) if path is not None):
         logger.info("read as aligned senses, and scored as alignments (--as overrides)")
         return "alignments"
+    if any(holds_clusters(path) for path in (predicted, gold) if path is not None):
+        logger.info("read as groups of rows, and scored as clusters (--as overrides)")
+        return "clusters"
     formats = [_annotation_format(path) for path in (predicted, gold) if path is not None]
     keyed = formats[-1] == SENSE_KEYS or formats == [SENSE_KEYS, None]
     if keyed or (gold is not None and senses.is_ufsac(gold)):
@@ -94,9 +99,9 @@ def evaluate_files(
     Args:
         gold: May be left out if the output repeats it, as for conlleval, DyGIE and ELEVANT.
         kind: `pairs`, `answers`, `ranks`, `spans`, `relations`, `mentions`, `senses`,
-            `alignments` or `paths`. By default the files' content decides.
-        options: `partial_gold` for pairs and answers; `top_k`, `best_answer` and `ties` for
-            ranks, as in `Evaluator`; `source` and `target`, the linked tables, to label the
+            `alignments`, `clusters` or `paths`. By default the files' content decides.
+        options: `partial_gold` for pairs, answers and clusters; `top_k`, `best_answer` and `ties`
+            for ranks, as in `Evaluator`; `source` and `target`, the linked tables, to label the
             outcomes of those three. `overlap`, `untyped` and `strict_tags` for spans,
             `strict_types` for relations, `nil` and `kb` (the knowledge base, for its other
             ids) for mentions, and `labels` for all three.

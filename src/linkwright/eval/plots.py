@@ -127,6 +127,8 @@ def plots_of(report: EvaluationReport) -> list[Plot]:
     "Precision and recall" and "Calibration" are `CurvePlot`s, "Rank of the gold answer" is a
     `Histogram` and "Confusion" a `ConfusionMatrix`.
     """
+    if "gold_cluster" in report.outcomes:  # a row is not a prediction that a threshold keeps
+        return []
     makers = (_precision_recall, _calibration, _rank_histogram, _confusion)
     return [plot for make in makers if (plot := make(report.outcomes)) is not None]
 

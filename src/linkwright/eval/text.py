@@ -16,6 +16,7 @@ _WIDEST_PADDING = 72
 _ERROR_COLUMNS = (
     *("outcome", "source_id", "target_id", "rank", "score", "probability"),
     *("source_label", "target_label", "first_id", "first_label", "predicted", "answers"),
+    *("source", "id", "cluster", "gold_cluster"),
 )
 _SPAN_ERROR_COLUMNS = (
     *("outcome", "document", "start", "end", "type", "gold_label", "predicted_label", "score"),

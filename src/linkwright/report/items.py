@@ -110,6 +110,9 @@ def _cells(row: Row, figure: str | None) -> dict[str, Cell]:
         cells = _span_cells(row)
     elif "source_id" in row:
         cells = _link_cells(row)
+    elif "gold_cluster" in row:
+        named = {"Table": "source", "Row": "id", "Cluster": "cluster", "Gold": "gold_cluster"}
+        cells = {title: Cell(_text(row[name])) for title, name in named.items() if name in row}
     else:
         cells = {"Item": Cell(_text(row.get("unit")))}
     if "error" in row:

@@ -13,8 +13,9 @@ _PLACE = (
 def changed_items(before: pl.DataFrame, after: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """Return one error row for each item fixed, and for each item broken.
 
-    An item is a source, a ranked gold link, or a place in a document. It is right when it has no
-    error, so dropping a false link fixes it, and trading one error for another does not.
+    An item is a source, a clustered row, a ranked gold link, or a place in a document. It is right
+    when it has no error, so dropping a false link fixes it, and trading one error for another does
+    not.
     """
     key = _item_key(before, after)
     old, new = (
@@ -34,4 +35,6 @@ def _item_key(before: pl.DataFrame, after: pl.DataFrame) -> list[str]:
         return PAIR
     if "source_id" in shared:
         return ["source_id"]
+    if "gold_cluster" in shared:
+        return [name for name in ("source", "id") if name in shared]
     return [name for name in _PLACE if name in shared] or ["unit"]

@@ -1,0 +1,1 @@
+"""Scores for groupings of rows."""
