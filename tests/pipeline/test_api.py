@@ -43,7 +43,7 @@ def test_rules_keep_the_linkers_threshold_except_ranked(match, expected):
 
 @pytest.mark.parametrize("match", ["auto", "best", "one-to-one", "many"])
 def test_tables_have_a_threshold_that_can_be_replaced(match):
-    assert linkwright.link(SOURCE, TARGET, match=match).matcher.min_probability == 0.5
+    assert linkwright.link(SOURCE, TARGET, match=match).matcher.min_probability > 0.4
     loose = linkwright.link(SOURCE, TARGET, match=match, min_probability=0)
     assert loose.matcher.min_probability == 0 and ("a", "x") in loose.pairs()
 

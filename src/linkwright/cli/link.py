@@ -81,7 +81,13 @@ def _options(
     ] = "auto",
     min_probability: Annotated[
         float | None,
-        Option(metavar="P", help="The least probability of a link; 0.5 for tables."),
+        Option(metavar="P", help="The least probability of a link; by default the method chooses."),
+    ] = None,
+    min_precision: Annotated[
+        float | None,
+        Option(
+            metavar="P", help="Choose the threshold so that this share of links should be right."
+        ),
     ] = None,
     top_k: Annotated[
         int | None, Option(metavar="K", help="How many candidates to list for each source.")

@@ -37,6 +37,8 @@ class Links(Sequence[AlignmentResult]):
         known: Which of them were given as certain, and so stay links on `rematch`.
     """
 
+    _unlisted_chance = 0.0
+
     def __init__(
         self, candidates: Candidates, chosen: Mask, matcher: _Matcher, known: Mask | None = None
     ) -> None:
@@ -74,6 +76,18 @@ class Links(Sequence[AlignmentResult]):
         positions = zip(decided.sources.tolist(), decided.targets.tolist(), strict=True)
         return [(sources[i], targets[j]) for i, j in positions]
 
+    def expected_errors(self) -> tuple[float, float] | None:
+        """Return how many links should be wrong, and how many missed, if the probabilities hold.
+
+        A partner that was never a candidate is not counted. A ranking, or a method that has no
+        probabilities, gives `None`.
+        """
+        chances = self.candidates.probabilities
+        if chances is None or not self.matcher.decides:
+            return None
+        missed = chances[~self.chosen].sum() + self._unlisted_chance
+        return float((1 - chances[self.chosen]).sum()), float(missed)
+
     def rankings(self) -> list[tuple[str, list[str]]]:
         """Return each source's candidates, linked or not, best score first."""
         return [(id_, self._candidate_ids(i)) for i, id_ in enumerate(self.source.ids)]
@@ -102,6 +116,8 @@ class Links(Sequence[AlignmentResult]):
         kept, fewer = self.chosen | (self.candidates.ranks <= top_k), copy.copy(self)
         fewer.candidates, fewer.chosen = self.candidates.keep(kept), self.chosen[kept]
         fewer.known = None if self.known is None else self.known[kept]
+        if self.candidates.probabilities is not None:
+            fewer._unlisted_chance += float(self.candidates.probabilities[~kept].sum())
         return fewer
 
     def to_frame(

@@ -13,7 +13,9 @@ from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
+from linkwright.core.internal import internal
 from linkwright.core.links import Links
+from linkwright.matching.thresholds import Aim
 
 ScoredIds: TypeAlias = Mapping[str, Sequence[tuple[str, float]]]
 
@@ -36,6 +38,7 @@ class Matcher(ABC):
     one_per_target: bool = False
     min_probability: float | None = None
     min_score: float | None = None
+    _aim: Aim | None = None
 
     def __init__(
         self, *, min_probability: float | None = None, min_score: float | None = None
@@ -59,6 +62,9 @@ class Matcher(ABC):
         """
         if not isinstance(candidates, Candidates):
             candidates = _from_ids(candidates)
+        if self._aim is not None:
+            threshold = self._threshold_for(self._aim, candidates, known)
+            return self.with_min_probability(threshold).match(candidates, known=known)
         chosen = np.zeros(len(candidates), bool) if known is None else known.copy()
         eligible = self._good_enough(candidates) | chosen
         if self.one_per_source:
@@ -77,8 +83,24 @@ class Matcher(ABC):
     def with_min_probability(self, min_probability: float | None) -> Self:
         """Return a copy with another threshold; `None` lifts it."""
         changed = copy.copy(self)
-        changed.min_probability = _checked(min_probability)
+        changed.min_probability, changed._aim = _checked(min_probability), None
         return changed
+
+    @internal
+    def aiming_at(self, aim: Aim | None) -> Self:
+        """Return a copy that chooses its threshold from all the probabilities that it is given."""
+        changed = copy.copy(self)
+        changed._aim = aim
+        return changed
+
+    def _threshold_for(self, aim: Aim, candidates: Candidates, known: Mask | None) -> float:
+        possible = self.with_min_probability(aim.lowest).match(candidates, known=known).chosen
+        # Known links were given, and say nothing of how good the others are.
+        found = np.ones(len(candidates), bool) if known is None else ~known
+        chances = (
+            candidates.scores if candidates.probabilities is None else candidates.probabilities
+        )
+        return aim.threshold(-np.sort(-chances[possible & found]), float(chances[found].sum()))
 
     def _good_enough(self, candidates: Candidates) -> Mask:
         good = np.ones(len(candidates), bool)

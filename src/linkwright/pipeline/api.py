@@ -28,6 +28,7 @@ def link(
     method: str | BaseLinker | None = None,
     match: str | Matcher = "auto",
     min_probability: float | None = None,
+    min_precision: float | None = None,
     top_k: int | None = None,
     blocking: BlockingStrategy | None = None,
     graph: Any = None,
@@ -67,6 +68,8 @@ def link(
         match: `auto` (the method's own rule), `best`, `one-to-one`, `many`, or a matcher.
             `ranked` decides nothing, and lists each source's `top_k` best.
         min_probability: Replaces the method's own threshold.
+        min_precision: Or choose the lowest threshold at which this share of the links is expected
+            to be right.
         top_k: How many candidates to list for each source. More than the method's own depth
             also searches deeper; fewer changes no link.
         blocking: Replaces the method's own blocker.

@@ -86,7 +86,7 @@ def _decided_together(
     start = 0
     for batch, height in zip(batches(), heights, strict=True):
         candidates = as_candidates(pairs.slice(start, height), plan.sources(batch), target)
-        yield Links(candidates, decided.chosen[start : start + height], plan.matcher)
+        yield Links(candidates, decided.chosen[start : start + height], decided.matcher)
         start += height
 
 

@@ -14,6 +14,7 @@ from linkwright.matching import (
     RankedMatcher,
     ThresholdMatcher,
 )
+from linkwright.matching.thresholds import MinPrecision
 from linkwright.pipeline.linker import BaseLinker
 from linkwright.pipeline.options import Options
 from linkwright.pipeline.registry import METHOD_OPTIONS, Request, make_linker
@@ -69,10 +70,15 @@ def _choose_matcher(options: Options, own: Matcher) -> Matcher:
         matcher = RankedMatcher() if top_k is None else RankedMatcher(top_k)
     elif match in _DECIDERS:
         matcher = _DECIDERS[match](min_probability=own.min_probability, min_score=own.min_score)
+        matcher = matcher.aiming_at(own._aim)
     else:
         raise LinkwrightError(
             f"unknown match {match!r}: use auto, {', '.join(_DECIDERS)} or ranked"
         )
+    if options.min_precision is not None:
+        if not matcher.decides:
+            raise LinkwrightError("--min-precision is for links, and a ranking decides none")
+        return matcher.aiming_at(MinPrecision(options.min_precision))
     if min_probability is not None:
         return matcher.with_min_probability(min_probability)
     unbounded = matcher.min_probability is None and matcher.min_score is None

@@ -128,6 +128,7 @@ def _link_whole(
     if sections is not source:
         candidates = replace(links.candidates, source=in_documents(links.source, source))
         links = Links(candidates, links.chosen, links.matcher, links.known)
-    if linker.matcher is not choice.own_matcher and links.matcher is not linker.matcher:
+    overrides_link = type(linker).link is not BaseLinker.link
+    if overrides_link and linker.matcher not in (choice.own_matcher, links.matcher):
         links = links.rematch(linker.matcher)
     return without_rejected(linker.rejected, links) if linker.rejected else links

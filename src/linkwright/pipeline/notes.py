@@ -36,6 +36,7 @@ class Outcome:
     matcher: object = None
     counts: Counter[str] = field(default_factory=Counter)
     reasons: Counter[str] = field(default_factory=Counter)
+    errors: list[tuple[float, float]] = field(default_factory=list)
 
     def count(self, links: Links) -> Links:
         """Count these too, and hand them on."""
@@ -49,6 +50,8 @@ class Outcome:
         )
         if self._threshold and pairs.probabilities is not None:
             self.counts["below"] += int((pairs.probabilities[links.chosen] < self._threshold).sum())
+        if len(pairs) and (errors := links.expected_errors()):
+            self.errors.append(errors)
         return links
 
     @property
@@ -67,7 +70,15 @@ class Outcome:
             if counts["below"]:
                 outcome += f" but for {counts['below']:,} that the model chose"
         reasons = (f"{n:,} with {why}" for why, n in sorted(self.reasons.items()))
-        return "; ".join([outcome, *reasons])
+        parts = [outcome, *reasons]
+        if self.errors:
+            wrong, missed = (_about(sum(each)) for each in zip(*self.errors, strict=True))
+            parts.append(f"expect about {wrong} wrong and {missed} missed")
+        return "; ".join(parts)
+
+
+def _about(number: float) -> str:
+    return f"{number:.1f}" if number < 10 else f"{number:,.0f}"
 
 
 def _count(number: int, noun: str) -> str:

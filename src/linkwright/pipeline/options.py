@@ -31,6 +31,7 @@ class Options:
     method: str | BaseLinker | None = None
     match: str | Matcher = "auto"
     min_probability: float | None = None
+    min_precision: float | None = None
     top_k: int | None = None
     blocking: BlockingStrategy | None = None
     graph: Any = None
@@ -57,6 +58,8 @@ class Options:
     def __post_init__(self) -> None:
         if self.top_k is not None:
             require_positive("top_k", self.top_k)
+        if self.min_probability is not None and self.min_precision is not None:
+            raise LinkwrightError("give --min-probability or --min-precision, not both")
         asking = [*self.given("llm_budget", "llm_top_k", "llm_threshold", "llm_method")]
         if self.llm is None and (asking or self.dry_run):
             flag = (asking[0] if asking else "dry_run").replace("_", "-")

@@ -45,6 +45,9 @@ class Service:
         """
         in_text = source.origin.kind in ("text", "mentions") or has_spans(source)
         method = self._in_text if in_text else None if together else self._lookup
+        unset = options.get("min_probability") is None and options.get("match") != "ranked"
+        if method is None and unset:
+            options["min_probability"] = 0.5  # and not one chosen for this batch
         return self._worker.submit(link, source, self.target, method=method, **options).result()
 
     def _warm_up(self, *, in_text: bool) -> None:

@@ -22,6 +22,7 @@ from linkwright.linkers.tables.layout import Layout
 from linkwright.linkers.tables.model import RecordModel
 from linkwright.matching import Matcher
 from linkwright.matching.competition import Competition, LargeCompetition, Pairs
+from linkwright.matching.thresholds import BestF1
 from linkwright.pipeline.deciding import LikelyPairs, final_log_odds, with_log_odds
 from linkwright.pipeline.known import locate_known
 from linkwright.pipeline.linker import BaseLinker, Job
@@ -45,7 +46,7 @@ class TableLinker(BaseLinker):
     pair the probability that it is a link in view of all its rivals. `score` is the log-odds.
 
     Args:
-        matcher: By default, every pair with a probability of 0.5 or more.
+        matcher: By default, every pair that reaches the threshold with the best expected F1.
         top_k: How many candidates to list for a source. At least 10 near names are considered.
     """
 
@@ -54,7 +55,7 @@ class TableLinker(BaseLinker):
     _found: Candidates | None = None
 
     def __init__(self, matcher: Matcher | None = None, *, top_k: int = 10) -> None:
-        self.matcher = matcher or LikelyPairs()
+        self.matcher = matcher or LikelyPairs().aiming_at(BestF1())
         self.blocking = RecordOverlap(top_k=self._depth_for(top_k))
 
     def plan(
