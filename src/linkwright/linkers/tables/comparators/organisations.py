@@ -1,0 +1,130 @@
+"""Names of firms and institutions."""
+
+import re
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from linkwright.core.arrays import Ints
+from linkwright.linkers.tables.comparators import alignment
+from linkwright.linkers.tables.comparators.base import (
+    Agreement,
+    Comparator,
+    differ,
+    ends,
+    nonempty,
+    share_of,
+)
+from linkwright.text.normalise import bare_words
+from linkwright.text.rewriting import any_word, replace_words
+from linkwright.text.standard import standardised
+
+# What cleanco's list lacks: forms written in full, and those that may come first.
+_IN_FULL = {
+    "public ltd co": "plc",
+    "ltd liability co": "llc",
+    "ltd liability partnership": "llp",
+    "ltd partnership": "lp",
+    "gesellschaft mit beschrankter haftung": "gmbh",
+    "aktiengesellschaft": "ag",
+    "kommanditgesellschaft": "kg",
+    "aktiebolag": "ab",
+    "aktiebolaget": "ab",
+    "naamloze vennootschap": "nv",
+    "besloten vennootschap": "bv",
+    "societe anonyme": "sa",
+    "sociedad anonima": "sa",
+    "sociedad limitada": "sl",
+    "societa per azioni": "spa",
+    "societe a responsabilite limitee": "sarl",
+    "kabushiki kaisha": "kk",
+    "obshchestvo s ogranichennoy otvetstvennostyu": "ooo",
+}
+_LEADING = r"^(?:the|ooo|oao|zao|pao|tov|pt|uab|sia|kk|shrkh|mwssh) "
+_UNSPACED_FORMS = (
+    r"株式会社|有限会社|合同会社|(?:股份)?有限(?:责任|責任)?公司"
+    r"|\([株有]\)|jusighoesa|\(ju\)"
+)
+_TRADES = (
+    "group holdings? bank university college school institute hospital association society "
+    "foundation council authority agency ministry services industries partners trust"
+)
+_LINKING = r"\b(?:and|of|the|for|und|et|de|der|du|la) "
+
+
+class Organisation(Comparator):
+    """Names with or without their legal form, abbreviated, or as an acronym."""
+
+    kind = "organisation"
+    least_share, least_on_both = 0.3, 0.0
+
+    def share(self, cells: pl.Series) -> float:
+        names = self.read(cells, cells)
+        # A short form such as "as" or "ab" may be a word, or a state.
+        sure = (names["form"].str.len_chars() > 2) | names["form"].is_in(
+            ["co", "ag", "sa", "bv", "nv"]
+        )
+        marked = sure | names["name"].str.contains(any_word(_TRADES.split()))
+        marked |= cells.str.contains(_UNSPACED_FORMS)
+        return share_of(marked & (cells.str.len_chars() < 80))
+
+    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+        text = standardised(cells).str.replace_all(_UNSPACED_FORMS, " ").str.replace_all("['’]", "")
+        whole = replace_words(bare_words(text), _IN_FULL)
+        form = pl.select(
+            pl.coalesce(
+                whole.str.extract(_legal_forms()), whole.str.extract(r"^(ooo|oao|zao|pao) ")
+            )
+        ).to_series()
+        name = whole.str.replace(_legal_forms(), "").str.replace(_LEADING, "")
+        name = name.str.replace_all(_LINKING, "").str.replace(" and$", "")
+        # Letters that stand apart are one word, as in "J P Morgan".
+        name = name.str.replace(r"^(\w) (\w)\b(?: (\w)\b)?(?: (\w)\b)?", "$1$2$3$4")
+        # Han has no spaces, so pairs of characters stand for words.
+        words = (
+            name.str.replace_all(r"(\p{Han}{2})", "$1 ")
+            .str.strip_chars()
+            .str.replace_all(" +", " ")
+        )
+        return pl.DataFrame(
+            {
+                "key": nonempty(alignment.closed_up(name)) + " " + form.fill_null(""),
+                "name": words,
+                "form": form,
+                "initials": _initials(name),
+                "all_initials": _initials(whole),
+                "initials_with_form": _initials(name + " " + form.fill_null("")),
+            }
+        )
+
+    def compare(self, values: pl.DataFrame, rows: Ints, columns: Ints) -> Agreement:
+        words = alignment.align(values["name"], rows, columns, alignment.spelled_alike)
+        joined = alignment.nearly_same_letters(values["name"], rows, columns)
+        spellings = pl.concat(
+            [values["name"], *values.select("initials", "all_initials", "initials_with_form")]
+        ).rank("dense")
+        for place in range(1, 4):
+            shift = place * values.height
+            for pair in ((rows, columns + shift), (rows + shift, columns)):
+                joined = np.maximum(joined, 0.9 * np.equal(*ends(spellings, *pair)))
+        other_form = differ(values["form"], rows, columns)
+        similarity = np.maximum(words.similarity, joined) * (1 - 0.05 * other_form)
+        return Agreement(similarity, np.maximum(words.conflict * (joined == 0), 0.1 * other_form))
+
+
+def _initials(names: pl.Series) -> pl.Series:
+    """Return the first letters of names of several words."""
+    letters = names.str.replace_all(r"(\S)\S*\s*", "$1")
+    return letters.set(letters.str.len_chars() < 2, None)
+
+
+@cache
+def _legal_forms() -> str:
+    """Return the pattern for the forms that end a name. It captures the last."""
+    from cleanco.termdata import terms_by_country, terms_by_type
+
+    terms = [term for own in (*terms_by_country.values(), *terms_by_type.values()) for term in own]
+    forms = set(bare_words(standardised(pl.Series(terms)))) | {*_IN_FULL.values(), "pty", "pvt"}
+    forms = {form for form in forms if re.fullmatch("[a-z ]{2,}", form)} - {"uk", "private", "ok"}
+    return rf"(?: {any_word(forms)})*? ({any_word(forms)})$"

@@ -1,0 +1,122 @@
+"""People's names, and names that meet their transcription into another script."""
+
+from functools import cache
+
+import numpy as np
+import polars as pl
+from rapidfuzz.distance import Indel
+
+from linkwright.core.arrays import Floats, Ints
+from linkwright.linkers.tables.comparators import alignment
+from linkwright.linkers.tables.comparators.base import (
+    Agreement,
+    Comparator,
+    nonempty,
+    ramp,
+    scores,
+    share_of,
+    with_details,
+)
+from linkwright.text.normalise import bare_words, words
+from linkwright.text.scripts import other_script_share, sound_keys
+from linkwright.text.standard import latin_folded
+
+_TITLES = r"^(?:(?:mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|herr|frau|mme|mlle) )+"
+_DEGREES = r"(?: (?:phd|ph d|md|esq|obe|mbe|dds))+$"
+_GENERATIONS = {"junior": "jr", "jnr": "jr", "ii": "jr", "senior": "sr", "snr": "sr", "3rd": "iii"}
+_GENERATION = rf" ({'|'.join([*_GENERATIONS, 'jr', 'sr', 'iii', 'iv'])})\b"
+
+
+class Person(Comparator):
+    """Names in any order, with initials, nicknames, titles, and Jr. or Sr."""
+
+    kind = "person"
+    least_share, least_on_both = 0.3, 0.0
+
+    def share(self, cells: pl.Series) -> float:
+        names = self._bare(cells).str.replace(_GENERATION, "").str.split(" ")
+        given = _nicknames()["name"].implode()
+        known = names.list.first().is_in(given) | names.list.last().is_in(given)
+        inverted = cells.str.contains(
+            r"^\p{Lu}[\p{L}'-]+,? (\p{Lu}\. ?)+$|^(\p{Lu}\. ?)+\p{Lu}\p{Ll}+$"
+        )
+        return share_of(
+            (known | inverted) & (names.list.len() <= 5) & ~cells.str.contains(r"[\d@;|]")
+        )
+
+    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+        # Initials that are run together, as in "Tolkien JRR", stand apart.
+        for _ in range(2):
+            spaced = cells.str.replace(r"\b([A-Z])([A-HJ-QS-Z][A-Z]?)\b", "$1 $2")
+            cells = spaced.zip_with(cells.str.contains(r"\p{Ll}"), cells)
+        names = self._bare(cells)
+        generation = names.str.extract(_GENERATION).replace(_GENERATIONS)
+        names = names.str.replace(_GENERATION, "")
+        note = words(cells.str.extract(r"\((.*)\)"))
+        key = nonempty(alignment.sorted_words(names)) + " " + generation.fill_null("") + note
+        return pl.DataFrame(
+            {"key": key, "name": names, "generation": generation, "note": nonempty(note)}
+        )
+
+    def compare(self, values: pl.DataFrame, rows: Ints, columns: Ints) -> Agreement:
+        found = alignment.align(values["name"], rows, columns, _names_alike)
+        joined = alignment.nearly_same_letters(values["name"], rows, columns)
+        similarity, conflict = np.maximum(found.similarity, joined), found.conflict * (joined == 0)
+        return with_details(
+            Agreement(similarity, conflict), values, rows, columns, {"generation": 1, "note": 0.4}
+        )
+
+    def _bare(self, cells: pl.Series) -> pl.Series:
+        names = bare_words(latin_folded(cells).str.replace_all(r"\(.*?\)|['’]", ""))
+        return names.str.replace(_TITLES, "").str.replace(_DEGREES, "")
+
+
+class Transliterated(Comparator):
+    """Names of which one side is in Latin letters and the other is not, by their sound."""
+
+    kind = "transliterated"
+
+    def share(self, cells: pl.Series) -> float:
+        return other_script_share(cells)
+
+    def suits(self, ours: float, theirs: float) -> bool:
+        return abs(ours - theirs) > 0.5
+
+    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+        sounds = sound_keys(cells)
+        return pl.DataFrame({"key": nonempty(alignment.closed_up(sounds)), "sounds": sounds})
+
+    def compare(self, values: pl.DataFrame, rows: Ints, columns: Ints) -> Agreement:
+        # Many languages put the family name first, and some write no space after it.
+        turned = alignment.closed_up(values["sounds"].str.replace(r"^(.*) (\S+)$", "$2$1"))
+        spellings, size = pl.concat([values["key"], turned]), values.height
+        orders = (rows, columns), (rows + size, columns), (rows, columns + size)
+        # Arabic and Hebrew write few vowels, and every transcription guesses at them.
+        consonants = spellings.str.replace_all("[aeiou]", "")
+        whole, bare = (
+            np.max([scores(Indel.normalized_similarity, each, *order) for order in orders], 0)
+            for each in (spellings, consonants)
+        )
+        similarity = 0.6 * whole + 0.4 * bare
+        return Agreement(similarity, ramp(similarity, 0.75, 0.5))
+
+
+def _names_alike(names: pl.Series, left: Ints, right: Ints) -> Floats:
+    sounds = sound_keys(names).str.replace_all(r"\B[aeiou]+\B", "a").rank("dense").to_numpy()
+    nicknames = _nicknames().filter(pl.all_horizontal(pl.all().is_in(names.implode())))
+    one, other = (names.search_sorted(side).to_numpy().astype(np.int64) for side in nicknames)
+    familiar = np.isin(left * len(names) + right, one * len(names) + other)
+    # "Daniel" and "Daniela" are both names in their own right, so neither is a slip.
+    known = names.is_in(_nicknames()["name"].implode()).to_numpy()
+    spelled = alignment.spelled_alike(names, left, right)
+    spelled *= np.where(known[left] & known[right], 0.75, 1)
+    return np.asarray(np.max([spelled, 0.9 * familiar, 0.8 * (sounds[left] == sounds[right])], 0))
+
+
+@cache
+def _nicknames() -> pl.DataFrame:
+    """Return each `name` beside each `other` form of it."""
+    from nicknames import NickNamer
+
+    pairs = [(name, nick) for name, own in NickNamer().nickname_lookup.items() for nick in own]
+    return pl.DataFrame([*pairs, *(pair[::-1] for pair in pairs)], ["name", "other"], orient="row")
