@@ -10,8 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from linkwright.cli.options import (
+    Compare,
     Encoder,
+    Ignore,
     Jobs,
+    MustAgree,
     Preset,
     Quiet,
     Recogniser,
@@ -123,6 +126,9 @@ def _options(
     target_id: TargetId = None,
     source_label: SourceLabel = None,
     target_label: TargetLabel = None,
+    ignore: Ignore = None,
+    must_agree: MustAgree = None,
+    compare: Compare = None,
     jobs: Jobs = None,
     max_memory: Annotated[
         float | None,

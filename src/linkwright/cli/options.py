@@ -13,6 +13,23 @@ SourceLabel = Annotated[
 TargetLabel = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="The target's name column; repeatable.")
 ]
+Ignore = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="A column that is no evidence; repeatable.")
+]
+MustAgree = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN[=COLUMN]",
+        help="Rows whose filled values differ here never match; repeatable.",
+    ),
+]
+Compare = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN=COLUMN[:KIND]",
+        help="Compare these two columns, as a kind such as person, address or date; repeatable.",
+    ),
+]
 Under = Annotated[
     list[str] | None,
     Option(metavar="ID", help="Keep only this branch of an ontology; repeatable."),

@@ -36,6 +36,9 @@ def link(
     target_id: str | None = None,
     source_label: str | Sequence[str] | None = None,
     target_label: str | Sequence[str] | None = None,
+    ignore: str | Sequence[str] | None = None,
+    must_agree: str | Sequence[str] | None = None,
+    compare: str | Sequence[str] | None = None,
     model: PathLike | None = None,
     evidence: str | Collection[str] | None = None,
     encoder: str | Encoder | None = None,
@@ -76,6 +79,10 @@ def link(
         graph: Relations between the entities, for linkers that use them.
         source_id: The source's id column, if not the one found. So too `target_id`.
         source_label: The source's name column or columns. So too `target_label`.
+        ignore: Columns of either table that are no evidence.
+        must_agree: `COLUMN` or `COLUMN=COLUMN`, one or several. Rows whose filled values differ
+            there never link, unless they are a known link.
+        compare: `COLUMN=COLUMN` to pair two columns, with `:KIND` to say what they hold.
         model: The folder of a saved model.
         evidence: For graphs and ontologies, any of `names`, `attributes` and `structure`.
         encoder: A model's name, `none`, or any object with `encode`, to compare by meaning.

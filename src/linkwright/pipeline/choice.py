@@ -55,6 +55,8 @@ def choose(source: Entities, target: Entities | EntitySource, options: Options) 
     linker.matcher = _choose_matcher(options, own_matcher)
     if options.rejected is not None:
         linker.rejected = read_rejected(options.rejected, source, target)
+    if (controls := options.controls) and controls.must_agree:
+        linker._impossible = controls.disagreeing
     if options.llm is not None:
         linker = resolve_name("linkwright.linkers.llm.options:ask_after")(linker, task, options)
     return Choice(name, task, linker, own_matcher)

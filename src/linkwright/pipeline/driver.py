@@ -60,6 +60,8 @@ def _linking(
         if source is not None and not isinstance(options.method, BaseLinker):
             source, target = with_graphs(source, target, options.graph)
             options = replace(options, graph=None)
+        if source is not None and (controls := options.controls):
+            source, target = controls.applied(source, target)
         choice = choose(seen.sample if source is None else source, target, options)
         outcome = Outcome()
         # The columns of a queried target are not known until all its answers are in.
@@ -131,4 +133,9 @@ def _link_whole(
     overrides_link = type(linker).link is not BaseLinker.link
     if overrides_link and linker.matcher not in (choice.own_matcher, links.matcher):
         links = links.rematch(linker.matcher)
-    return without_rejected(linker.rejected, links) if linker.rejected else links
+    rejected = list(linker.rejected)
+    if overrides_link and (controls := options.controls):
+        pairs = links.candidates.keep(controls.disagreeing(links.candidates))
+        ids = pairs.source.table["id"][pairs.sources], pairs.target.table["id"][pairs.targets]
+        rejected += zip(*ids, strict=True)
+    return without_rejected(rejected, links) if rejected else links

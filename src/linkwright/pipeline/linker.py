@@ -1,6 +1,6 @@
 """The steps from two sides to links, which every linker takes: propose, score, decide."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -67,6 +67,8 @@ class BaseLinker:
     # Such a linker is given each side in an order that owes nothing to rows or ids.
     _breaks_ties_by_position = True
     _listed: int | None = None
+    # Marks the pairs that cannot be links, so that they are nobody's rivals.
+    _impossible: Callable[[Candidates], Mask] | None = None
 
     @pooled_recall()
     def link(
@@ -133,6 +135,8 @@ class BaseLinker:
                 target = target.take(target.neutral_order("target"))
         blocking = blocking or self.blocking
         candidates = self._propose(source, target, blocking)
+        if self._impossible is not None:
+            candidates = candidates.keep(~self._impossible(candidates))
         candidates, sources, targets = locate_known(known, candidates, target)
         proposed = among_pairs(candidates, sources, targets)
         rejected = locate_rejected(self.rejected, candidates)

@@ -16,6 +16,7 @@ from linkwright.pipeline.linker import BaseLinker
 from linkwright.sources import open_target
 
 if TYPE_CHECKING:
+    from linkwright.linkers.tables.controls import ColumnControls
     from linkwright.llm import LlmClient
 
 
@@ -39,6 +40,9 @@ class Options:
     target_id: str | None = None
     source_label: str | Sequence[str] | None = None
     target_label: str | Sequence[str] | None = None
+    ignore: str | Sequence[str] | None = None
+    must_agree: str | Sequence[str] | None = None
+    compare: str | Sequence[str] | None = None
     model: PathLike | None = None
     evidence: str | Collection[str] | None = None
     encoder: str | Encoder | None = None
@@ -70,7 +74,19 @@ class Options:
     @property
     def needing_whole(self) -> list[str]:
         """The given options with which a job cannot be cut into batches."""
-        return [*self.given("known", "rejected", "blocking", "graph", "llm")]
+        columns = "ignore", "must_agree", "compare"
+        names = self.given("known", "rejected", "blocking", "graph", "llm", *columns)
+        return [name.replace("_", "-") for name in names]
+
+    @property
+    def controls(self) -> "ColumnControls | None":
+        """What the caller says of two tables' columns, if anything."""
+        if not (said := self.given("ignore", "must_agree", "compare")):
+            return None
+        from linkwright.linkers.tables.controls import ColumnControls
+
+        controls = ColumnControls.of(**said)
+        return None if controls == ColumnControls() else controls
 
     def given(self, *names: str) -> dict[str, Any]:
         """Return those of these options that are set."""
