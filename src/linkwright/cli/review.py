@@ -9,6 +9,7 @@ from typing import Annotated
 
 from typer import Option
 
+from linkwright.cli.files import Address
 from linkwright.cli.link import Linking, with_linking
 from linkwright.core.errors import InputError, import_extra
 
@@ -45,7 +46,7 @@ def review(
     from linkwright.server.review import create_app
     from linkwright.server.running import run
 
-    database = database or Path(f"{output}.sqlite")
+    database = database or Path(f"{output.name if isinstance(output, Address) else output}.sqlite")
     if database.resolve() == output.resolve():
         raise InputError(output, "the output would replace the database; choose another name")
     for path in output, database:

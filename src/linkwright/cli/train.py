@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from linkwright.cli.options import (
+    Jobs,
     Quiet,
     SourceId,
     SourceLabel,
@@ -13,6 +14,7 @@ from linkwright.cli.options import (
     TargetLabel,
     say_only_warnings,
 )
+from linkwright.core.system.threads import limited_threads
 
 
 def train(
@@ -62,6 +64,7 @@ def train(
     target_id: TargetId = None,
     source_label: SourceLabel = None,
     target_label: TargetLabel = None,
+    jobs: Jobs = None,
     quiet: Quiet = False,
 ) -> None:
     """Learn a model from known links, for link --model.
@@ -70,30 +73,31 @@ def train(
     mention and sense-alignment take --encoder too. If a neural run is killed, the same command goes
     on from where it was.
     """
-    from linkwright.train import api
-
     if quiet:
         say_only_warnings()
-    api.train(
-        source,
-        target,
-        known,
-        output,
-        method,
-        task,
-        validation=validation,
-        encoder=encoder,
-        max_length=max_length,
-        num_epochs=epochs,
-        learning_rate=learning_rate,
-        batch_size=batch_size,
-        negative_samples_ratio=negatives,
-        loss=loss,
-        use_peft=peft or None,
-        device=device,
-        seed=seed,
-        source_id=source_id,
-        target_id=target_id,
-        source_label=source_label or None,
-        target_label=target_label or None,
-    )
+    with limited_threads(jobs):  # before Polars is imported
+        from linkwright.train import api
+
+        api.train(
+            source,
+            target,
+            known,
+            output,
+            method,
+            task,
+            validation=validation,
+            encoder=encoder,
+            max_length=max_length,
+            num_epochs=epochs,
+            learning_rate=learning_rate,
+            batch_size=batch_size,
+            negative_samples_ratio=negatives,
+            loss=loss,
+            use_peft=peft or None,
+            device=device,
+            seed=seed,
+            source_id=source_id,
+            target_id=target_id,
+            source_label=source_label or None,
+            target_label=target_label or None,
+        )

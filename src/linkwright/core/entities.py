@@ -1,7 +1,7 @@
 """One side of a job, held in columns."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
 from typing import Any, Literal, overload
@@ -37,6 +37,7 @@ class Origin:
         rows: The table as it was read, one row per entity.
         id_column: The column that gave the ids; `None` for row numbers or no table.
         kind: What the rows are. Those of `text` are documents, with mentions still to find.
+        prefixes: The address that each prefix of the ids stands for. That of `""` is for bare ids.
     """
 
     name: str = "entities"
@@ -45,6 +46,7 @@ class Origin:
     label_columns: tuple[str, ...] = ()
     description_column: str | None = None
     kind: Literal["table", "graph", "ontology", "text", "mentions", "senses"] = "table"
+    prefixes: Mapping[str, str] = field(default_factory=dict)
 
 
 class Entities(Sequence[Entity]):
@@ -98,6 +100,11 @@ class Entities(Sequence[Entity]):
         result = cls(table, properties, texts=list(texts), origin=Origin(name))
         result._given = given
         return result
+
+    @property
+    def prefixes(self) -> Mapping[str, str]:
+        """The address that each prefix of the ids stands for, where the file says."""
+        return self.origin.prefixes
 
     @cached_property
     def ids(self) -> list[str]:

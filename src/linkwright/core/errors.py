@@ -2,9 +2,14 @@
 
 import importlib
 import json
+import logging
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
+
+from linkwright.core.system.addresses import without_passwords
 
 
 class LinkwrightError(ValueError):
@@ -15,8 +20,8 @@ class InputError(LinkwrightError):
     """Bad input, located by its file and, where there is one, its line."""
 
     def __init__(self, path: str | os.PathLike[str], cause: str, line: int | None = None) -> None:
-        super().__init__(os.fspath(path), cause, line)
-        self.path = os.fspath(path)
+        self.path = without_passwords(os.fspath(path))
+        super().__init__(self.path, cause, line)
         self.cause = cause
         self.line = line
 
@@ -35,7 +40,21 @@ class LinkwrightWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Raise a `LinkwrightWarning`."""
-    warnings.warn(message, LinkwrightWarning, stacklevel=3)
+    warnings.warn(without_passwords(message), LinkwrightWarning, stacklevel=3)
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """Hold back our notes and warnings, for a look at data that will be read again."""
+    logger = logging.getLogger("linkwright")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", LinkwrightWarning)
+            yield
+    finally:
+        logger.setLevel(level)
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

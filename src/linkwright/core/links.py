@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Literal, Protocol, Self, overload
+from typing import Any, Literal, Protocol, Self, overload
 
 import numpy as np
 import polars as pl
@@ -16,6 +16,7 @@ from linkwright.core.explaining import explain
 from linkwright.core.explanations import Explanation
 from linkwright.core.internal import internal
 from linkwright.core.mentions import has_spans, span_table
+from linkwright.core.pandas_frames import to_pandas
 
 Unmatched = Literal["no candidates", "none good enough"]
 
@@ -119,6 +120,12 @@ class Links(Sequence[AlignmentResult]):
         if self.candidates.probabilities is not None:
             fewer._unlisted_chance += float(self.candidates.probabilities[~kept].sum())
         return fewer
+
+    def to_pandas(
+        self, *, labels: bool = False, join: bool = False, keep_unmatched: bool = False
+    ) -> Any:
+        """Return what `to_frame` does, as a pandas frame."""
+        return to_pandas(self.to_frame(labels=labels, join=join, keep_unmatched=keep_unmatched))
 
     def to_frame(
         self, *, labels: bool = False, join: bool = False, keep_unmatched: bool = False

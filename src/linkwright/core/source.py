@@ -1,7 +1,7 @@
 """Targets that are queried instead of listed."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from linkwright.core.entity import Entity
@@ -15,6 +15,11 @@ class EntitySource(ABC):
     """
 
     task: str | None = None
+
+    @property
+    def prefixes(self) -> Mapping[str, str]:
+        """The address that each prefix of its ids stands for. That of `""` is for bare ids."""
+        return {}
 
     @abstractmethod
     def search(self, query: str, top_k: int = 10) -> list[Entity]:
@@ -38,6 +43,10 @@ class CachingEntitySource(EntitySource):
         self._maxsize = maxsize
         self._hits: dict[tuple[str, int], list[Entity]] = {}
         self._get = lru_cache(maxsize)(source.get)
+
+    @property
+    def prefixes(self) -> Mapping[str, str]:
+        return self.source.prefixes
 
     def search(self, query: str, top_k: int = 10) -> list[Entity]:
         return self.search_batch([query], top_k)[0]

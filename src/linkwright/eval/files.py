@@ -4,6 +4,7 @@ import logging
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from linkwright.core.errors import InputError, LinkwrightError, LinkwrightWarning
@@ -16,6 +17,7 @@ from linkwright.eval.links.sense_alignment import evaluate_alignment, holds_alig
 from linkwright.eval.report import EvaluationReport
 from linkwright.formats.annotated.files import SENSE_KEYS, TITLES, recognise
 from linkwright.formats.io.streams import read_start
+from linkwright.formats.links import trec
 from linkwright.formats.registry import links_format
 
 logger = logging.getLogger(__name__)
@@ -62,6 +64,9 @@ def detect_kind(predicted: PathLike, gold: PathLike | None = None) -> str:
     if any(holds_clusters(path) for path in (predicted, gold) if path is not None):
         logger.info("read as groups of rows, and scored as clusters (--as overrides)")
         return "clusters"
+    if Path(predicted).is_file() and trec.is_run(read_start(predicted)):
+        logger.info("read as a TREC run, and scored as ranks (--as overrides)")
+        return "ranks"
     formats = [_annotation_format(path) for path in (predicted, gold) if path is not None]
     keyed = formats[-1] == SENSE_KEYS or formats == [SENSE_KEYS, None]
     if keyed or (gold is not None and senses.is_ufsac(gold)):

@@ -1,5 +1,6 @@
 """Reading and writing files."""
 
+from linkwright.core.system.encodings import assumed_encoding
 from linkwright.formats.annotated.files import read_annotations
 from linkwright.formats.entities import EntitiesLike, read_entities
 from linkwright.formats.lexical.sense_keys import read_sense_keys
@@ -9,6 +10,7 @@ from linkwright.formats.tables.files import check_writable, read_table, write_ta
 __all__ = [
     "EntitiesLike",
     "LinksLike",
+    "assumed_encoding",
     "check_writable",
     "read_annotations",
     "read_entities",

@@ -45,7 +45,8 @@ def read_entities(
         data: A path, a Polars or pandas frame, dictionaries, `Entity` objects, `Entities`, or a
             NetworkX or RDFLib graph. A file of RDF, OBO or triples gives a `graph` too.
             Annotated text, or a table with `start`, `end` and `text`, gives mentions.
-        id_column: Found from headers and content if not given. With none, rows count from 1.
+        id_column: Found from headers and content if not given. With none, rows count from 1,
+            or a pandas frame's index gives the ids.
         label_columns: Found likewise. Each gives a label, but given and family names give one.
         name: What messages call data that is not a file.
         as_text: Read a text file as a document even where it looks like a list of names.
@@ -62,8 +63,8 @@ def read_entities(
         table = load_table(data)
         if not table.frame.height:
             cause = "there is a header but no rows" if table.frame.width else "the file is empty"
-            raise InputError(data, cause)
-        name = Path(data).name
+            raise InputError(table.name, cause)
+        name = Path(table.name).name
     elif is_frame(data):
         table = from_frame(data, name)
     elif (nodes := _graph_entities(data, name)) is not None:
@@ -122,6 +123,8 @@ def _from_table(
     names = list(dict.fromkeys(columns.named_column(table, wanted) for wanted in label_columns))
     if id_column is None:
         id_column = columns.find_id(table, names)
+        if id_column in table.levels and len(table.levels) > 1:
+            id_column = None  # one level alone need not tell the rows apart
     else:
         id_column = columns.named_column(table, id_column)
     ids = _ids(table, id_column)
@@ -151,6 +154,13 @@ def _from_table(
 
 
 def _ids(table: Table, column: str | None) -> pl.Series:
+    if column is None and table.index is not None:
+        ids = table.index
+        if (row := first_true(ids.is_null() | ~ids.is_first_distinct())) is not None:
+            cause = "is blank" if ids[row] is None else f"repeats {ids[row]!r}"
+            remedy = "call reset_index(drop=True), or name an id column"
+            raise table.error(row, f"the index gives the ids, but {cause}; {remedy}")
+        return ids
     if column is None:
         return pl.int_range(1, table.frame.height + 1, eager=True).cast(pl.String)
     ids = columns.without_float_tails(table.frame[column], table.name)

@@ -3,17 +3,20 @@
 To add a format, write its module and add a row to `FORMATS`.
 """
 
+import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Literal, NamedTuple, NoReturn
 
 from linkwright.core.entities import Entities
+from linkwright.core.system.addresses import ADDRESS, escaped, without_password
 from linkwright.core.system.files import PathLike
 from linkwright.formats.io.streams import plain_name, read_start
 
-Holds = Literal["annotations", "keys", "links", "entities", "table"]
+Holds = Literal["annotations", "keys", "links", "entities", "table", "database"]
 _Test = Callable[[str], object]
 
 
@@ -39,6 +42,8 @@ class Format(NamedTuple):
         has_both: Whether this text may hold the gold beside the predictions.
         read_parts: Yields a large table's rows in parts.
         write_more: Writes rows that follow others.
+        read_named: Reads one of its several tables, from a `Place`.
+        write_named: Writes a frame to a `Place`; or, given `None`, checks that it could.
     """
 
     name: str
@@ -55,6 +60,30 @@ class Format(NamedTuple):
     has_both: _Test | None = None
     read_parts: Callable[..., Any] | None = None
     write_more: Callable[..., bytes] | None = None
+    read_named: Callable[..., Any] = _absent
+    write_named: Callable[..., None] = _absent
+
+
+class Place(NamedTuple):
+    """One table of a workbook or a database.
+
+    Args:
+        location: A file's path or a server's address. It may hold a password.
+        shown: All of it, as messages may say it.
+    """
+
+    format: Format
+    location: str
+    name: str | None
+    shown: str
+
+    @property
+    def file(self) -> Path | None:
+        """The file, where it is not on a server."""
+        return None if ADDRESS.match(self.location) else Path(self.location)
+
+    def __repr__(self) -> str:
+        return self.shown
 
 
 def _lazy(function: str, **fixed: Any) -> Callable[..., Any]:
@@ -98,6 +127,12 @@ def _delimited(name: str, separator: str) -> Format:
     )
 
 
+def _database(name: str, title: str, *suffixes: str, **rest: Any) -> Format:
+    read, write = (_lazy(f"tables.databases:{f}") for f in ("read", "write"))
+    format = Format(name, title, "database", _absent, suffixes=suffixes, **rest)
+    return format._replace(read_named=read, write_named=write)
+
+
 _RDF = "graphs.rdf:read_rdf"
 _RDF_SUFFIXES = ".nt .nq .ttl .n3 .trig .jsonld .rdf .rdfs .owl .owx .ofn .omn .skos"
 # The first row that fits a file is its format.
@@ -130,11 +165,14 @@ FORMATS = (
     _links("alignment", "Alignment RDF", "alignment_rdf", ".rdf", ".xml", confirm=_shows("<")),
     _links("nt", "N-Triples", "same_as", ".nt"),
     _links("ttl", "Turtle", "same_as", ".ttl", write=_lazy("links.same_as:write", turtle=True)),
+    _links("trec", "TREC", "trec", mark=_lazy("links.trec:looks_like")),
     _links("sssom", "SSSOM", "sssom", ".sssom.tsv", confirm=_shows("subject_id"),
            mark=_lazy("links.sssom:looks_like")),
 
     _entities("rdf", "RDF or OWL", _RDF, *_RDF_SUFFIXES.split()),
     _entities("obo", "OBO", "graphs.obo:read_obo", ".obo"),
+    _entities("obographs", "OBO Graphs", "graphs.obo_graphs:read_obo_graphs", ".json",
+              confirm=_shows(r'\A\s*\{', r'"graphs"\s*:\s*\[\s*\{', r'"(nodes|meta)"\s*:')),
     _entities("json-ld", "JSON-LD", _RDF, ".json",
               confirm=_shows(r'"@(context|graph)"\s*:|"@id"\s*:[^{}]*"https?://[^"]*"\s*:')),
     _entities("rdf-xml", "RDF/XML or OWL/XML", _RDF, ".xml",
@@ -159,7 +197,12 @@ FORMATS = (
         write_more=_lazy("tables.json_rows:write", lines=True)),
     _table("parquet", "Parquet", "frames")._replace(
         mark=_shows(r"\APAR1\x15"), read_parts=_lazy("tables.parts:parquet_parts")),
-    _table("xlsx", "Excel", "excel")._replace(mark=_shows(r"\APK\x03\x04")),
+    _table("xlsx", "Excel", "excel")._replace(
+        mark=_shows(r"\APK\x03\x04"), read_named=_lazy("tables.excel:read_sheet"),
+        write_named=_lazy("tables.excel:write_sheet")),
+    _database("sqlite", "SQLite", ".sqlite", ".sqlite3", ".db", mark=_shows(r"\ASQLite format 3")),
+    _database("duckdb", "DuckDB", ".duckdb", ".ddb", mark=_shows(r"(?s)\A.{8}DUCK")),
+    _database("postgresql", "PostgreSQL"),
 )
 # fmt: on
 BY_NAME = {format.name: format for format in FORMATS}
@@ -177,13 +220,40 @@ def by_suffix(path: PathLike, *holds: Holds, head: str | None = None) -> Format 
     >>> by_suffix("a.sssom.tsv.gz", "links", "table").name
     'sssom'
     """
-    named = (format for format in holding(*holds) if plain_name(path).endswith(format.suffixes))
+    name = "" if "#" in os.fspath(path) and place_of(path) else plain_name(path)
+    named = (format for format in holding(*holds) if name.endswith(format.suffixes))
     return next((f for f in named if head is None or not f.confirm or f.confirm(head)), None)
 
 
 def by_content(head: str, *holds: Holds) -> Format | None:
     """Return the format of text that starts so."""
     return next((format for format in holding(*holds) if format.mark and format.mark(head)), None)
+
+
+def place_of(path: PathLike) -> Place | None:
+    """Understand `FILE#NAME`, a database's file or a server's address. Other files give `None`."""
+    text = getattr(path, "with_password", None) or os.fspath(path)
+    if ADDRESS.match(text):
+        address, _, name = escaped(text).partition("#")
+        return Place(BY_NAME["postgresql"], address, name or None, without_password(text))
+    cuts = [] if os.path.exists(text) else [m.start() for m in re.finditer("#", text)]  # noqa: PTH110
+    for cut in *cuts, len(text):
+        format = _container(text[:cut])
+        if format and (cut < len(text) or format.holds == "database"):
+            return Place(format, text[:cut], text[cut + 1 :] or None, text)
+    return None
+
+
+def _container(file: str) -> Format | None:
+    """Return the format of a file of several tables: by its first bytes, or if new by name."""
+    formats = [format for format in FORMATS if format.read_named is not _absent]
+    start = b""
+    if os.path.isfile(file):  # noqa: PTH113 (`is_file` raises on a long name)
+        with suppress(OSError), Path(file).open("rb") as stream:
+            start = stream.read(16)
+    if start:
+        return next((f for f in formats if f.mark and f.mark(start.decode("latin-1"))), None)
+    return next((f for f in formats if file.lower().endswith(f.suffixes)), None)
 
 
 def suffixes(*holds: Holds) -> list[str]:
@@ -213,6 +283,8 @@ def find_reader(
     """
     from linkwright.formats.annotated.prose import is_prose, read_prose
 
+    if place_of(path):
+        return None
     # A pipe can be read only once.
     head = read_start(path) if Path(path).is_file() and not has_columns else ""
     if head and holds_mentions(head):

@@ -18,7 +18,7 @@ from linkwright.matching.thresholds import MinPrecision
 from linkwright.pipeline.linker import BaseLinker
 from linkwright.pipeline.options import Options
 from linkwright.pipeline.registry import METHOD_OPTIONS, Request, make_linker
-from linkwright.pipeline.rejected import read_rejected
+from linkwright.pipeline.rejected import read_rejected, refused_in
 from linkwright.pipeline.tasks import choose_task
 
 _DECIDERS: dict[str, type[Matcher]] = {
@@ -57,6 +57,8 @@ def choose(source: Entities, target: Entities | EntitySource, options: Options) 
         linker.rejected = read_rejected(options.rejected, source, target)
     if (controls := options.controls) and controls.must_agree:
         linker._impossible = controls.disagreeing
+    if options.known is not None and (refused := refused_in(options.known, source, target, task)):
+        linker.rejected = [*linker.rejected, *refused]
     if options.llm is not None:
         linker = resolve_name("linkwright.linkers.llm.options:ask_after")(linker, task, options)
     return Choice(name, task, linker, own_matcher)

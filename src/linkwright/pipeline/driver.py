@@ -127,6 +127,7 @@ def _link_whole(
         links = link_joined(plan, sections, target, executor)
     else:
         links = as_links(linker.link(sections, target, **arguments), source, target)
+    links.target.origin = replace(links.target.origin, prefixes=target.prefixes)
     if sections is not source:
         candidates = replace(links.candidates, source=in_documents(links.source, source))
         links = Links(candidates, links.chosen, links.matcher, links.known)

@@ -28,7 +28,13 @@ def locate_known(
         return candidates, np.zeros(0, np.int64), np.zeros(0, np.int64)
     source = candidates.source
     name = os.fspath(known) if isinstance(known, str | os.PathLike) else "known links"
-    rows = read_links(known, source_ids=source.ids, target_ids=candidates.target.ids, name=name)
+    rows = read_links(
+        known,
+        source_ids=source.ids,
+        target_ids=candidates.target.ids,
+        name=name,
+        prefixes=(source.prefixes, target.prefixes),
+    )
     given = rows.select("source_id", "target_id").drop_nulls()
     pairs = _current(given.rows(), source, target)
     pairs = _usable(list(dict.fromkeys(pairs)), source, target, name)

@@ -104,6 +104,7 @@ class BaseLinker:
         certain = scored.contains(rows, columns)
         if scored.probabilities is not None and certain.any():
             scored = replace(scored, probabilities=np.where(certain, 1.0, scored.probabilities))
+        scored.target.origin = replace(scored.target.origin, prefixes=target.prefixes)
         links = linker._decide(*drop_rejected(self.rejected, scored, certain))
         return links if self._listed is None else links.listing(self._listed)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
+import polars as pl
 
 from linkwright.core.arrays import Mask
 from linkwright.core.candidates import Candidates
@@ -14,6 +15,8 @@ from linkwright.core.links import Links
 from linkwright.core.rejections import Rejections
 from linkwright.core.source import EntitySource
 from linkwright.formats import read_links
+from linkwright.formats.links.files import read_verdicts
+from linkwright.formats.links.relations import INCOMPATIBLE, NEGATED
 
 RejectedIds: TypeAlias = Sequence[tuple[str, str | None]]
 
@@ -22,13 +25,31 @@ def read_rejected(rejected: Any, source: Entities, target: Entities | EntitySour
     """Return pairs of ids, refusing an id that a listed side lacks."""
     name = os.fspath(rejected) if isinstance(rejected, str | os.PathLike) else "rejected pairs"
     listed = target.ids if isinstance(target, Entities) else ()
-    rows = read_links(rejected, source_ids=source.ids, target_ids=listed, name=name)
+    sides: dict[str, Any] = {"source_ids": source.ids, "target_ids": listed}
+    sides["prefixes"] = source.prefixes, target.prefixes
+    rows, is_no = read_verdicts(rejected, **sides), pl.col("relation") == NEGATED
+    if rows.filter(is_no).height:  # a file of both kinds of pair
+        rows = rows.filter(is_no | pl.col("target_id").is_null())
+    else:
+        rows = read_links(rejected, name=name, **sides)
     for role, side in ("source", source), ("target", target):
         if isinstance(side, Entities) and side.origin.kind != "text":
             for id_ in rows[f"{role}_id"].drop_nulls():
                 if id_ not in side.positions:
                     raise InputError(name, f"{id_!r} is not an id of the {role}")
     return rows.select("source_id", "target_id").rows()
+
+
+def refused_in(
+    known: Any, source: Entities, target: Entities | EntitySource, task: str
+) -> RejectedIds:
+    """Return the pairs that a file of known links says are not the same thing."""
+    listed = target.ids if isinstance(target, Entities) else ()
+    prefixes = source.prefixes, target.prefixes
+    rows = read_verdicts(known, source_ids=source.ids, target_ids=listed, prefixes=prefixes)
+    # Between dictionaries, a broader sense is one kind of link.
+    refusing = [NEGATED, INCOMPATIBLE, *([] if task == "wsa" else ["broader", "narrower"])]
+    return rows.filter(pl.col("relation").is_in(refusing)).drop("relation").drop_nulls().rows()
 
 
 def locate_rejected(rejected: RejectedIds, candidates: Candidates) -> Rejections:

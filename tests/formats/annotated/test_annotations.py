@@ -4,7 +4,7 @@ import json
 import pytest
 
 from linkwright.core.errors import InputError, LinkwrightWarning
-from linkwright.formats import read_annotations, read_sense_keys
+from linkwright.formats import read_annotations, read_links, read_sense_keys
 from linkwright.formats.annotated.files import recognise
 
 TOKENS = ["Zoë", "Lee", "left", "Rome"]
@@ -143,3 +143,37 @@ def test_sense_keys_merge_and_skip_aloud(saved):
 def test_public_corpora_are_read_whole(shared, name, sizes):
     found = read_annotations(shared / name)
     assert (found.documents.height, found.spans.height, found.relations.height) == sizes
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize(
+    "row",
+    ["{}\t{}\t_\tX\t_\t_\t0\tdep\t_\tSpaceAfter=No|NER={}", "{}\t{}\t{}\t-\t-"],
+    ids=["CoNLL-U", "Universal NER"],
+)
+def test_rows_that_begin_with_a_number(saved, row, saving):
+    words = [("1-2", "Zoë's", "O"), (1, "Zoë", "B-PER"), (2, "'s", "O"), (3, "#", "B-LOC")]
+    text = "# sent_id = 1\n# text = Zoë's O\n" + "".join(row.format(*w) + "\n" for w in words)
+    found = read_annotations(saved(SAVINGS[saving](f"{text}\n{text}")))
+    assert found.documents["tokens"].to_list() == [["Zoë", "'s", "#"]] * 2
+    assert found.spans.select("start", "label").rows() == [(0, "PER"), (2, "LOC")] * 2
+
+
+@pytest.mark.parametrize(
+    ("cell", "ids"),
+    [
+        ("672;675", ["672", "675"]),
+        ("D1|D2+D3", ["D1", "D2", "D3"]),
+        ("c|DEL|68_69|AG", ["c|DEL|68_69|AG"]),
+        ("|SUB|A|12|T", ["|SUB|A|12|T"]),
+        (
+            "tmVar:c|SUB|G|1+1|A;HGVS:c.1+1G>A;VariantGroup:0;CorrespondingGene:672;RS#:80",
+            ["tmVar:c|SUB|G|1+1|A", "HGVS:c.1+1G>A", "RS#:80"],
+        ),
+    ],
+)
+def test_pubtator_s_lists_and_variants(saved, cell, ids):
+    found = read_annotations(saved(f"1|t|BRCA\n1|a|\n1\t0\t4\tBRCA\tGene\t{cell}\n"))
+    assert found.spans["ids"].to_list() == [ids]
+    table = saved(f"document,start,end,target_id\n1,0,4,{ids[0]}\n")
+    assert read_links(table)["target_id"].to_list() == ids[:1]

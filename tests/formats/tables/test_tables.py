@@ -118,11 +118,6 @@ def test_stray_quotes_are_text(save):
     assert read_table(save('id\tname\n1\t"Al" Y\n'))["name"].to_list() == ['"Al" Y']
 
 
-def test_another_legacy_encoding_is_doubted(save):
-    with pytest.warns(LinkwrightWarning, match="save it as UTF-8"):
-        read_table(save("id,name\n1,Москва\n".encode("cp1251")))
-
-
 def test_json_keeps_spelling_and_flattens(save):
     text = '[\n{"id": 1.50, "a": {"b": 12345678901234567890123}, "c": [{"d": 1}, {"d": true}]}]'
     assert read_table(save(text, "a.json"), line_column="line").to_dicts() == [

@@ -121,7 +121,7 @@ def _add_mention(found: Collector, mark: Record) -> bool:
     if not pieces or infons.get("compositerole") == "IndividualMention":
         return False
     given = next((infons[key] for key in _ID_KEYS if infons.get(key) is not None), None)
-    ids = None if given is None else concept_ids(found.key(given), r"[|+;,]")
+    ids = None if given is None else concept_ids(found.key(given), r"[|+,]")
     kind = found.text(infons.get("type") or "").strip() or None
     found.add_span(min(pieces)[0], max(end for _, end in pieces), kind, ids=ids)
     return len(pieces) > 1

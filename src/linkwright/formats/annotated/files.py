@@ -87,7 +87,7 @@ def read_annotations(
 
 def recognise(path: PathLike) -> str | None:
     """Return a key of `TITLES`, `SENSE_KEYS`, or `None` for anything else, such as a table."""
-    if Path(path).exists() and not Path(path).is_file():
+    if registry.place_of(path) or (Path(path).exists() and not Path(path).is_file()):
         return None  # looking into a pipe would use it up
     return _format_of(peek(read_bytes(path)))
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
@@ -62,7 +62,8 @@ def read(text: str, name: str) -> Annotations:
 
 def write(links: Links, name: str) -> bytes:
     """Return Turtle. A mention without a link has no `itsrdf:taIdentRef`."""
-    triples = (triple for passage in linked_passages(links, name) for triple in _triples(passage))
+    passages, prefixes = linked_passages(links, name), links.target.prefixes
+    triples = (triple for passage in passages for triple in _triples(passage, prefixes))
     return serialize(triples, format=RdfFormat.TURTLE, prefixes=_PREFIXES) or b""
 
 
@@ -88,7 +89,7 @@ def _add_mention(found: Collector, node: _Node) -> None:
     found.add_span(start, end, label, ids=ids, score=node.get(_ITS + "taConfidence", [None])[0])
 
 
-def _triples(passage: Passage) -> Iterator[Triple]:
+def _triples(passage: Passage, prefixes: Mapping[str, str]) -> Iterator[Triple]:
     base = to_iri(passage.key, "source")
     if "#" in base or from_iri(base) != passage.key:
         base = "urn:linkwright:source:" + "".join(f"%{byte:02X}" for byte in passage.key.encode())
@@ -105,7 +106,9 @@ def _triples(passage: Passage) -> Iterator[Triple]:
         if kind:
             yield Triple(node, NamedNode(_ITS + "taClassRef"), NamedNode(to_iri(kind, "source")))
         for id_ in ids:
-            yield Triple(node, NamedNode(_ITS + "taIdentRef"), NamedNode(to_iri(id_, "target")))
+            yield Triple(
+                node, NamedNode(_ITS + "taIdentRef"), NamedNode(to_iri(id_, "target", prefixes))
+            )
         if probability is not None:
             yield Triple(node, NamedNode(_ITS + "taConfidence"), Literal(round(probability, 6)))
 

@@ -10,12 +10,14 @@ from linkwright.core.links import Links
 from linkwright.formats.annotated.collector import Argument, Collector
 from linkwright.formats.annotated.passages import Passage, linked_passages
 from linkwright.formats.io.streams import numbered_lines
+from linkwright.formats.tables.span_tables import VARIANT
 
 logger = logging.getLogger(__name__)
 
 _PASSAGE = re.compile(r"([^\t|]+)\|([ta])\|(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 _NO_CONCEPT = ("", "-", "-1")
+_REMARKS = ("VariantGroup:", "CorrespondingGene:", "CorrespondingSpecies:")
 _BREAK = re.compile(r"[\t\n-\r\x1c-\x1e\x85\u2028\u2029]")
 _TITLE_END = re.compile(r"(?<=[.!?])\s|[\r\n]")
 
@@ -34,7 +36,7 @@ START = re.compile(
 
 
 def read(text: str, name: str) -> Annotations:
-    """Read mentions, with ids split at `|` and `+`, and relations between concepts."""
+    """Read mentions, with ids split at `|`, `+` and `;`, and relations between concepts."""
     found = Collector(name, "characters")
     misquoted = []
     for key, document in _documents(found, text).items():
@@ -63,9 +65,15 @@ def write(links: Links, name: str) -> bytes:
 
 
 def concept_ids(cell: str, separators: str = r"[|+]") -> list[str]:
-    """Return the ids of a mention, which has none if it is marked as `-1`."""
-    ids = (part.strip() for part in re.split(separators, cell))
-    return [concept for concept in ids if concept not in _NO_CONCEPT]
+    """Return the ids of a mention, which has none if it is marked as `-1`.
+
+    >>> concept_ids("7157;3845"), concept_ids("c|SUB|G|35|A;VariantGroup:0;RS#:121913529")
+    (['7157', '3845'], ['c|SUB|G|35|A', 'RS#:121913529'])
+    """
+    parts = (part.strip() for part in cell.split(";"))
+    split = ([part] if re.match(VARIANT, part) else re.split(separators, part) for part in parts)
+    ids = (concept.strip() for concepts in split for concept in concepts)
+    return [id_ for id_ in ids if id_ not in _NO_CONCEPT and not id_.startswith(_REMARKS)]
 
 
 def _written(passage: Passage, name: str) -> str:
@@ -80,7 +88,8 @@ def _written(passage: Passage, name: str) -> str:
     for start, end, kind, ids, _ in passage.mentions:
         if bad := [id_ for id_ in ids if concept_ids(id_) != [id_] or _BREAK.search(id_)]:
             raise InputError(name, f"PubTator cannot hold the id {bad[0]!r:.80}; write a table")
-        cells = (text[start:end], _BREAK.sub(" ", kind or "Entity"), "|".join(ids) or "-1")
+        divider = ";" if any(re.match(VARIANT, id_) for id_ in ids) else "|"
+        cells = (text[start:end], _BREAK.sub(" ", kind or "Entity"), divider.join(ids) or "-1")
         lines.append("\t".join((key, str(start), str(end), *cells)))
     return "\n".join(lines) + "\n\n"
 

@@ -3,7 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from linkwright.core.errors import InputError
 from linkwright.core.graph import Graph
 from linkwright.core.system.files import PathLike
 from linkwright.formats.graphs.fragments import readable_name
+from linkwright.formats.graphs.iris import OBO, is_iri, namespace_of
 from linkwright.formats.io.streams import decode, numbered_lines, read_bytes
 
 logger = logging.getLogger(__name__)
@@ -47,7 +48,9 @@ _Row = tuple[str, str, str]
 
 
 @dataclass
-class _Stanza:
+class Stanza:
+    """A term, a relation or the header, as `(line, tag, value)` clauses."""
+
     kind: str
     line: int
     clauses: list[tuple[int, str, str]] = field(default_factory=list)
@@ -64,7 +67,12 @@ def read_obo(path: PathLike) -> Entities:
     term is no entity: its id joins the `alt_ids` of the term that replaced it.
     """
     name = os.fspath(path)
-    stanzas = _merged(_stanzas(decode(read_bytes(path), name), name), name)
+    return entities_of(list(_stanzas(decode(read_bytes(path), name), name)), name)
+
+
+def entities_of(given: list[Stanza], name: str) -> Entities:
+    """Return the entities that a file's stanzas describe."""
+    stanzas = _merged(given, name)
     obsolete = {id_: s for id_, s in stanzas.items() if "true" in s.values("is_obsolete")}
     current = {id_: stanza for id_, stanza in stanzas.items() if id_ not in obsolete}
     if not current:
@@ -98,17 +106,25 @@ def read_obo(path: PathLike) -> Entities:
         pl.DataFrame(rows, schema=schema, orient="row"),
         pl.DataFrame(properties, {"type": pl.String, "alt_ids": pl.List(pl.String)}),
         graph=Graph.of(edges, literals, first=list(current)),
-        origin=Origin(Path(path).name, kind="ontology"),
+        origin=Origin(Path(name).name, kind="ontology", prefixes=_prefixes(given[0], current)),
     )
 
 
-def _stanzas(text: str, name: str) -> Iterator[_Stanza]:
-    stanza = _Stanza("header", 1)
+def _prefixes(header: Stanza, ids: Iterable[str]) -> dict[str, str]:
+    """Return the file's `idspace`s, and OBO's rule for a prefix that nobody has registered."""
+    spaces = (value.split() for value in header.values("idspace"))
+    own = {words[0]: words[1] for words in spaces if len(words) > 1 and is_iri(words[1])}
+    used = {id_.partition(":")[0] for id_ in ids if re.match(r"[A-Za-z]\w*:\w", id_)}
+    return own | {p: f"{OBO}{p}_" for p in sorted(used) if not namespace_of(p, own)}
+
+
+def _stanzas(text: str, name: str) -> Iterator[Stanza]:
+    stanza = Stanza("header", 1)
     for number, line in _whole_lines(text):
         tag, colon, value = line.partition(":")
         if heading := line[0] == "[" and re.fullmatch(r"\[(\w+)\]\s*(!.*)?", line):
             yield stanza
-            stanza = _Stanza(heading[1], number)
+            stanza = Stanza(heading[1], number)
         elif colon and _TAG.fullmatch(tag := tag.rstrip()):
             stanza.clauses.append((number, tag, value.lstrip()))
         else:
@@ -128,9 +144,9 @@ def _whole_lines(text: str) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def _merged(stanzas: Iterator[_Stanza], name: str) -> dict[str, _Stanza]:
+def _merged(stanzas: Iterable[Stanza], name: str) -> dict[str, Stanza]:
     """Join the stanzas that share an id, as the format asks."""
-    merged: dict[str, _Stanza] = {}
+    merged: dict[str, Stanza] = {}
     for stanza in stanzas:
         if stanza.kind not in _TYPES:
             continue
@@ -141,7 +157,7 @@ def _merged(stanzas: Iterator[_Stanza], name: str) -> dict[str, _Stanza]:
     return merged
 
 
-def _heirs(id_: str, obsolete: dict[str, _Stanza]) -> set[str]:
+def _heirs(id_: str, obsolete: dict[str, Stanza]) -> set[str]:
     """Follow `replaced_by`, also through terms that were replaced in their turn."""
     found, waiting = {id_}, [id_]
     while waiting:
@@ -151,14 +167,14 @@ def _heirs(id_: str, obsolete: dict[str, _Stanza]) -> set[str]:
     return found
 
 
-def _synonyms(stanza: _Stanza, name: str) -> Iterator[tuple[str, str]]:
+def _synonyms(stanza: Stanza, name: str) -> Iterator[tuple[str, str]]:
     for line, tag, value in stanza.clauses:
         if tag in _SYNONYMS:
             text, scope = _quoted(value, name, line)
             yield (scope if scope in _SCOPES else _SYNONYMS[tag]), text
 
 
-def _edges(id_: str, stanza: _Stanza, name: str) -> Iterator[_Row]:
+def _edges(id_: str, stanza: Stanza, name: str) -> Iterator[_Row]:
     for line, tag, value in stanza.clauses:
         if tag not in _RELATIONS and tag not in ("relationship", "intersection_of"):
             continue
@@ -173,7 +189,7 @@ def _edges(id_: str, stanza: _Stanza, name: str) -> Iterator[_Row]:
             yield id_, words[0], words[1]
 
 
-def _literals(id_: str, stanza: _Stanza, name: str) -> Iterator[_Row]:
+def _literals(id_: str, stanza: Stanza, name: str) -> Iterator[_Row]:
     for line, tag, value in stanza.clauses:
         if tag in ("comment", "namespace", "subset"):
             yield id_, tag, _plain(value)

@@ -6,7 +6,7 @@ import polars as pl
 
 from linkwright.core import ontology
 from linkwright.core.ontology import CLASS, DATA_PROPERTY, INDIVIDUAL, INSTANCE_OF, OBJECT_PROPERTY
-from linkwright.formats.graphs.iris import OBO, to_iri
+from linkwright.formats.graphs.iris import OBO, obo_iri
 from linkwright.formats.graphs.rdf_statements import BLANK, IS_LITERAL
 from linkwright.formats.graphs.rdf_texts import DC_TERMS, OBO_IN_OWL, SKOS_XL
 from linkwright.formats.links.relations import OWL, RDF, RDFS, SKOS
@@ -99,7 +99,7 @@ def retired_terms(rows: pl.DataFrame) -> dict[str, set[str]]:
     retired = set(rows.filter(flagged | typed | filed)["subject"])
     heirs: dict[str, set[str]] = {}
     for old, _, new, _, datatype in rows.filter(_PREDICATE.is_in(_REPLACED_BY)).iter_rows():
-        heirs.setdefault(old, set()).add(to_iri(new, "source") if datatype else new)
+        heirs.setdefault(old, set()).add(obo_iri(new) if datatype else new)
 
     def live_heirs(term: str) -> set[str]:
         found, waiting = {term}, [term]

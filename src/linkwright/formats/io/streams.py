@@ -1,7 +1,6 @@
 """Bytes in and out: compression and text encodings, for every format."""
 
 import bz2
-import codecs
 import gzip
 import io
 import logging
@@ -9,12 +8,13 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from linkwright.core.errors import InputError, warn
+from linkwright.core.errors import InputError
+from linkwright.core.system.encodings import encoding_of, is_marked
 from linkwright.core.system.files import PathLike, atomic_file
 from linkwright.formats.io import limits
 
@@ -32,15 +32,6 @@ COMPRESSIONS = {
     ".xz": _Compression(rb"\xfd7zXZ\x00", lzma.open, partial(lzma.compress, preset=3)),
     ".bz2": _Compression(rb"BZh\d(1AY&SY|\x17rE8P)", bz2.open, bz2.compress),
 }
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-# Windows-1252, with Latin-1's control characters in its five gaps.
-_WESTERN = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _SAMPLE_BYTES = 1 << 20
 
 
@@ -106,30 +97,21 @@ def write_bytes(path: PathLike, data: bytes) -> None:
 
 
 def decode(data: bytes, name: str) -> str:
-    """Return the text of UTF-8, UTF-16, UTF-32 or Latin-1 bytes, less any byte order mark."""
-    if encoding := _wide_encoding(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError as error:
-            line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-            raise InputError(name, f"damaged {encoding.upper()} text", line) from error
-    else:
-        data = data.removeprefix(codecs.BOM_UTF8)
-        if b"\0" in data[:1024]:
-            line = data.count(b"\n", 0, data.index(b"\0")) + 1
-            raise InputError(name, "not a text file: it holds a NUL byte", line)
-        try:
+    """Return a file's text, less any byte order mark. Valid UTF-8 is always read as UTF-8."""
+    text = None
+    if b"\0" not in data[:1024]:
+        with suppress(UnicodeDecodeError):
             text = data.decode()
-        except UnicodeDecodeError as error:
-            text = _decode_western(data, name, error.start)
+    if text is None:
+        text = _decode_other(data, name)
     # DOS programs end a file with Ctrl-Z.
     return text.lstrip("\ufeff").removesuffix("\x1a")
 
 
 def peek(data: bytes) -> str:
     """Return the start of the text, roughly and in silence, to recognise its format by."""
-    text = data[:_SAMPLE_BYTES].decode(_wide_encoding(data) or "utf-8", "replace")
-    return text.lstrip("\ufeff")
+    encoding = encoding_of(data) if is_marked(data) else None
+    return data[:_SAMPLE_BYTES].decode(encoding or "utf-8", "replace").lstrip("\ufeff")
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -147,30 +129,23 @@ def _unpack(stream: io.BufferedIOBase, limit: int, path: PathLike) -> bytes:
     return unpacked.getvalue()
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    head = data[:1024]
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if abs(even - odd) > len(head) / 5:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
-
-
-def _decode_western(data: bytes, name: str, first_bad: int) -> str:
-    line = data.count(b"\n", 0, first_bad) + 1
-    sample = data[max(0, first_bad - _SAMPLE_BYTES) : first_bad + _SAMPLE_BYTES]
-    if len(re.findall(rb"[\x80-\xff]{3}", sample)) * 6 > len(re.findall(rb"[\x80-\xff]", sample)):
-        warn(f"{name}, line {line}: neither UTF-8 nor, it seems, Latin-1; save it as UTF-8")
-    else:
-        logger.info("%s: not UTF-8, so read as Latin-1 (Windows-1252)", name)
-    # Line by line, because files joined from two exports mix the encodings.
-    return "".join(map(_decode_line, data.splitlines(keepends=True)))
-
-
-def _decode_line(line: bytes) -> str:
+def _decode_other(data: bytes, name: str) -> str:
+    encoding = encoding_of(data)
     try:
-        return line.decode()
-    except UnicodeDecodeError:
-        return line.decode("latin-1").translate(_WESTERN)
+        text = data.decode(encoding or "latin-1")
+    except UnicodeError as error:
+        line = data[: getattr(error, "start", 0)].count(b"\n") + 1
+        cause = f"damaged {encoding} text; if that is not its encoding, give --encoding"
+        raise InputError(name, cause, line) from error
+    if (nul := text.find("\0", 0, 1024)) >= 0:
+        raise InputError(name, "not a text file: it holds a NUL byte", text.count("\n", 0, nul) + 1)
+    if encoding is None:
+        raise InputError(name, "not a text file; if it is one, give --encoding")
+    shown = ""
+    if accent := re.search(r"[^\0-\x7f\ufeff]", text):
+        before, after = text[max(0, accent.start() - 30) : accent.start()], text[accent.start() :]
+        edge = r'[\t\r\n,;|"<>]'
+        shown = f", as in {re.split(edge, before)[-1] + re.split(edge, after[:30])[0]!r}"
+    advice = "" if is_marked(data) else "; if that is wrong, give --encoding"
+    logger.info("%s: read as %s%s%s", name, encoding, shown, advice)
+    return text

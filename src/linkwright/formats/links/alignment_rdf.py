@@ -28,6 +28,14 @@ _NAMESPACE = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
 _OURS = "urn:linkwright:terms:"
 _FLOAT = "http://www.w3.org/2001/XMLSchema#float"
 _SYMBOLS = {EXACT: "=", "broader": "<", "narrower": ">", INCOMPATIBLE: "%", UNSURE: "?"}
+# The Alignment API also takes these names, and those of its Java classes.
+_NAMES = {
+    EXACT: "equivalence equivalent equivrelation classmapping",
+    "broader": "subsumedby subsumed subsumedrelation",
+    "narrower": "subsumes subsume subsumerelation",
+    INCOMPATIBLE: "disjoint disjointfrom incompatrelation ><",
+}
+_NAMED = {name: relation for relation, names in _NAMES.items() for name in names.split()}
 _RELATIONS = RELATION_OF | {symbol: relation for relation, symbol in _SYMBOLS.items()}
 _WRITTEN = PREDICATES | _SYMBOLS | {CANDIDATE: "?"}
 START = re.compile(r"\s*<(\?xml|!--|!DOCTYPE\s+(?!html)|(\w+:)?(RDF|Alignment)[\s>])")
@@ -74,12 +82,12 @@ def write(links: pl.DataFrame) -> bytes:
         f"  <type>{arity}</type>",
     ]
     for number, side in enumerate(SIDES, 1):
-        about = quoteattr(_ontology(links[f"{side}_id"], side))
+        about = quoteattr(_ontology(links[f"{side}_iri"], side))
         lines.append(f"  <onto{number}><Ontology rdf:about={about}/></onto{number}>")
     for link in links.iter_rows(named=True):
         lines += ["  <map>", "    <Cell>"]
         for number, side in enumerate(SIDES, 1):
-            iri = quoteattr(to_iri(link[f"{side}_id"], side))
+            iri = quoteattr(link[f"{side}_iri"])
             lines.append(f"      <entity{number} rdf:resource={iri}/>")
         lines.append(f"      <relation>{escape(_WRITTEN[link['relation'] or EXACT])}</relation>")
         if link["measure"] is not None:
@@ -90,9 +98,8 @@ def write(links: pl.DataFrame) -> bytes:
     return "\n".join([*lines, "</Alignment>", "</rdf:RDF>", ""]).encode()
 
 
-def _ontology(ids: pl.Series, side: str) -> str:
+def _ontology(iris: pl.Series, side: str) -> str:
     """Name a side by the namespace that most of its ids have."""
-    iris = pl.Series([to_iri(id_, side) for id_ in ids], dtype=pl.String)
     usual = iris.str.replace(r"#.*$|[^/:#]*$", "").mode().sort()
     return str(usual[0]) if len(usual) else to_iri("", side)
 
@@ -130,7 +137,8 @@ def _cell(cell: etree._Element, name: str) -> tuple[str, str, float | None, floa
         ends.append(from_iri(iri if ":" in iri else urljoin(end.base or "", iri)))
     symbol = (parts["relation"].text or "").strip() if "relation" in parts else "="
     rank, measure = (_number(parts.get(role), role, name) for role in ("rank", "measure"))
-    return ends[0], ends[1], rank and int(rank), measure, _RELATIONS.get(symbol, OTHER)
+    relation = _RELATIONS.get(symbol) or _NAMED.get(symbol.rpartition(".")[2].lower(), OTHER)
+    return ends[0], ends[1], rank and int(rank), measure, relation
 
 
 def _number(element: etree._Element | None, role: str, name: str) -> float | None:

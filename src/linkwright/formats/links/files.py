@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,24 +12,31 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from linkwright.core.entity import AlignmentResult, Entity
-from linkwright.core.errors import InputError, LinkwrightError, warn
+from linkwright.core.errors import InputError, LinkwrightError, silence, warn
 from linkwright.core.links import Links
 from linkwright.core.system.files import PathLike
 from linkwright.formats import registry
 from linkwright.formats.annotated.files import read_annotations
 from linkwright.formats.annotated.mentions import links_of
 from linkwright.formats.graphs.folders import decoded_links
-from linkwright.formats.graphs.iris import respelled, without_curies
+from linkwright.formats.graphs.iris import NO_PREFIXES, SidePrefixes, respelled, without_curies
 from linkwright.formats.io.formulas import as_written, is_delimited, without_formulas
-from linkwright.formats.io.streams import peek, read_bytes, write_bytes
-from linkwright.formats.links import link_columns, mappings
+from linkwright.formats.io.streams import peek, read_bytes, read_start, write_bytes
+from linkwright.formats.links import link_columns, mappings, sssom
 from linkwright.formats.links.link_numbers import NUMBERS, numbers
-from linkwright.formats.links.relations import EXACT, RELATIONS
+from linkwright.formats.links.relations import EXACT, NEGATED, RELATIONS
+from linkwright.formats.links.verdicts import find_verdicts
 from linkwright.formats.tables import span_tables
 from linkwright.formats.tables.columns import without_float_tails
-from linkwright.formats.tables.files import check_writable, parse_table, without_nan, write_table
+from linkwright.formats.tables.files import (
+    check_writable,
+    load_table,
+    parse_table,
+    without_nan,
+    write_table,
+)
 from linkwright.formats.tables.frames import from_frame, is_frame
-from linkwright.formats.tables.grid import find_table
+from linkwright.formats.tables.grid import HeaderTest, find_table
 from linkwright.formats.tables.records import from_records, from_rows
 from linkwright.formats.tables.table import Table, distinct_names, first_true, trimmed
 
@@ -47,20 +55,23 @@ def read_links(
     target_ids: Iterable[str] = (),
     relations: Collection[str] = (EXACT,),
     name: str = "links",
+    prefixes: SidePrefixes = NO_PREFIXES,
 ) -> pl.DataFrame:
     """Return links as `source_id`, `target_id`, any `rank`, `score`, `probability`, and the rest.
 
     `target_id` is null on the row of an unmatched source. Other columns stay text.
-    SSSOM, Alignment RDF and triples are known by their content, and give a `relation` too.
+    SSSOM, Alignment RDF, triples and TREC are known by their content, and give a `relation` too.
+    A pair that a column such as `label` or `relevance` says no to is `negated`.
     Annotated text gives a row for each id of each mention, with its place.
 
     Args:
         data: A path, `Links`, a frame, `AlignmentResult` objects or `(source, target)` pairs.
         source_ids: With `target_ids`, ids known to exist. They settle whether a file's first
             row is a header or a link, and whether an id is spelled as a CURIE or as an IRI.
-        relations: Which rows of those three formats to keep: `exact`, `close`, `broader`,
+        relations: Which rows of those to keep: `exact`, `close`, `broader`,
             `narrower`, `related`, `candidate`, `?`, `incompatible`, `negated` or `other`.
         name: What messages call data that is not a file.
+        prefixes: What the two sides' own prefixes stand for, as each side's `prefixes` says.
 
     >>> read_links([("e1", "a"), ("e2", None)]).rows()
     [('e1', 'a'), ('e2', None)]
@@ -73,14 +84,43 @@ def read_links(
     if isinstance(data, str | os.PathLike):
         rows = load_links(data, known[0], known[1], relations)
     else:
-        rows = _from_table(_in_memory(data, name), saved=False)
-    return without_curies(respelled(rows, *known))
+        rows = _from_table(_in_memory(data, name), relations, saved=False)
+    return without_curies(respelled(rows, known[0], known[1], prefixes))
+
+
+def read_verdicts(data: LinksLike, **options: Any) -> pl.DataFrame:
+    """Return every row that states a `relation`, in silence: `read_links` reports on the data.
+
+    Data that can be read only once gives none. The options are those of `read_links`.
+    """
+    is_path = isinstance(data, str | os.PathLike)
+    if is_frame(data) or isinstance(data, list) or (is_path and _may_state_relations(data)):
+        with silence(), suppress(InputError):
+            rows = read_links(data, relations=RELATIONS, **options)
+            if "predicate_id" in rows:  # to deny that one is broader says nothing of equality
+                equal = pl.col("predicate_id").str.contains("exactMatch|sameAs|equivalent")
+                rows = rows.filter(equal | (pl.col("relation") != NEGATED))
+            if rows.schema.get("relation") == pl.String:
+                return rows.select(*_IDS, "relation")
+    return pl.DataFrame(schema=dict.fromkeys((*_IDS, "relation"), pl.String))
+
+
+def _may_state_relations(path: Any) -> bool:
+    is_file = Path(path).is_file()
+    return bool(registry.place_of(path)) or (
+        is_file and not registry.holds_mentions(read_start(path))
+    )
 
 
 def load_links(
     path: PathLike, source_ids: Iterable[str], target_ids: Iterable[str], relations: Collection[str]
 ) -> pl.DataFrame:
     """Read a file as `read_links` does, but leave the spelling of its ids open."""
+    has_header = partial(
+        link_columns.starts_with_header, sources=set(source_ids), targets=set(target_ids)
+    )
+    if registry.place_of(path):
+        return _from_table(load_table(path, has_header), relations, saved=True)
     name, data = os.fspath(path), read_bytes(path)
     head = peek(data)
     if Path(path).is_file() and registry.holds_mentions(head):
@@ -90,10 +130,10 @@ def load_links(
     if format := registry.by_suffix(path, "keys") or registry.by_content(head, "keys"):
         keys: pl.DataFrame = format.read(path)
         return keys
-    table = _parse(data, name, source_ids, target_ids)
+    table = _parse(data, name, has_header)
     if is_delimited(path):
         table = replace(table, frame=as_written(table.frame))
-    return decoded_links(_from_table(table, saved=True), path)
+    return decoded_links(_from_table(table, relations, saved=True), path)
 
 
 def write_links(
@@ -121,7 +161,12 @@ def write_links(
         write_bytes(path, format.write(links, os.fspath(path)))
     else:
         frame = written_frame(links, join=False, keep_unmatched=keep_unmatched)
-        mappings.write_mappings(frame, path, decided=links.matcher.decides)
+        mappings.write_mappings(
+            frame,
+            path,
+            decided=links.matcher.decides,
+            prefixes=(links.source.prefixes, links.target.prefixes),
+        )
 
 
 def written_frame(links: Links, *, join: bool, keep_unmatched: bool) -> pl.DataFrame:
@@ -148,10 +193,7 @@ def _in_memory(data: Any, name: str) -> Table:
     raise InputError(name, f"expected a path, a frame or pairs, not {type(data).__name__}")
 
 
-def _parse(data: bytes, name: str, source_ids: Iterable[str], target_ids: Iterable[str]) -> Table:
-    has_header = partial(
-        link_columns.starts_with_header, sources=set(source_ids), targets=set(target_ids)
-    )
+def _parse(data: bytes, name: str, has_header: HeaderTest) -> Table:
     table = parse_table(data, name, has_header)
     if not table.frame.width:
         warn(f"{table.name}: the file is empty")
@@ -177,20 +219,31 @@ def _record(item: Any, name: str, row: int) -> Mapping[str, Any]:
     return dict(zip((*_IDS, "score"), values, strict=False))
 
 
-def _from_table(table: Table, *, saved: bool) -> pl.DataFrame:
+def _from_table(table: Table, relations: Collection[str], *, saved: bool) -> pl.DataFrame:
     if not table.frame.width:
         return pl.DataFrame(schema=dict.fromkeys(_IDS, pl.String))
+    if sssom.is_mapping_table(table):
+        return mappings.with_relations(sssom.from_table(without_nan(table)), relations, table.name)
     if span_tables.states_links(spans := span_tables.span_roles(table)):
         return span_tables.read_gold(without_nan(table), spans)
     roles = link_columns.find_roles(table)
     if table.frame.width > len(roles) and roles["source_id"] != "source_id":
         logger.info("%s: links go from %r to %r", table.name, *(roles[role] for role in _IDS))
     others = [header for header in table.frame.columns if header not in roles.values()]
-    rejected = link_columns.find_rejected(pl.DataFrame([table.frame[header] for header in others]))
-    if rejected is not None and rejected.any():
-        count = rejected.sum()
-        logger.info("%s: left out %d pairs that %r marks false", table.name, count, rejected.name)
-        table = table.keep(~rejected)
+    verdicts = find_verdicts(without_nan(table).frame, [roles[role] for role in _IDS])
+    if verdicts is not None:
+        roles = {role: header for role, header in roles.items() if header != verdicts.name}
+        # A source without a target states no pair to judge.
+        verdicts = verdicts.scatter(table.frame[roles["target_id"]].is_null().arg_true(), EXACT)
+        kept = verdicts.is_in([EXACT, NEGATED] if NEGATED in relations else [EXACT])
+        if count := (~kept).sum():
+            logger.info(
+                "%s: left out %d pairs that %r does not mark as links",
+                table.name,
+                count,
+                verdicts.name,
+            )
+        table, verdicts = table.keep(kept), verdicts.filter(kept)
     frame = without_nan(table).frame
     sources, targets = (trimmed(frame[roles[r]]) if saved else frame[roles[r]] for r in _IDS)
     if sources.dtype == pl.List:
@@ -203,6 +256,8 @@ def _from_table(table: Table, *, saved: bool) -> pl.DataFrame:
     for role in NUMBERS:
         if role in roles:
             columns[role] = numbers(table, role, roles[role], targets.is_not_null())
+    if verdicts is not None and NEGATED in relations:
+        columns["relation"] = verdicts
     names = distinct_names([*columns, *others])[len(columns) :]
     result = pl.DataFrame(columns | {n: frame[h] for n, h in zip(names, others, strict=True)})
     if targets.dtype == pl.List:

@@ -25,15 +25,13 @@ def _side(words: str, letters: str) -> list[re.Pattern[str]]:
 
 
 _SOURCE = _side("source|src|subject|left|ltable|from|query|mention|tablea", "l|a|1")
-_TARGET = _side("target|tgt|trg|dst|object|right|rtable|to|candidate|tableb", "r|b|2")
+_TARGET = _side("target|tgt|trg|dst|object|right|rtable|to|candidate|tableb|corpus", "r|b|2")
 _NUMBERS = {
     "rank": ("rank",),
     "score": ("score", "similarity", "similarityscore", "sim", "confidence", "matchscore",
               "matchweight", "weight", "measure"),
     "probability": ("probability", "matchprobability", "prob", "proba"),
 }  # fmt: skip
-_VERDICTS = ("label", "match", "ismatch", "matching", "matched", "gold", "isduplicate")
-_YES, _NO = ["1", "1.0", "true", "yes"], ["0", "0.0", "false", "no"]
 _NUMBER = re.compile(r"[-+]?(\d*[.,]?\d+(e[-+]?\d+)?%?|nan|inf)", re.IGNORECASE)
 _PLAIN_WORDS = re.compile(r"[^\W\d]+([ .-][^\W\d]+)*")
 _SAMPLE_ROWS = 1000
@@ -116,16 +114,6 @@ def find_roles(table: Table) -> dict[str, str]:
         if unnamed and third.name not in roles.values() and _is_numeric(third):
             roles["score"] = third.name
     return roles
-
-
-def find_rejected(frame: pl.DataFrame) -> pl.Series | None:
-    """Mark the pairs that a yes-or-no column, as in labelled training sets, says are no links."""
-    for column in frame:
-        if header_key(column.name) in _VERDICTS and column.dtype == pl.String:
-            verdicts = column.str.strip_chars().str.to_lowercase()
-            if verdicts.is_in(_YES + _NO).all():
-                return verdicts.is_in(_NO).fill_null(False)
-    return None
 
 
 def _find(headers: list[str], patterns: list[re.Pattern[str]]) -> str | None:

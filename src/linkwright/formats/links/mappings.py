@@ -8,6 +8,7 @@ import polars as pl
 from linkwright.core.errors import InputError, warn
 from linkwright.core.system.files import PathLike
 from linkwright.formats import registry
+from linkwright.formats.graphs.iris import NO_PREFIXES, SIDES, SidePrefixes, to_iri
 from linkwright.formats.io.streams import write_bytes
 from linkwright.formats.links.relations import CANDIDATE, EXACT, NEGATED, PREDICATES
 
@@ -34,11 +35,14 @@ def with_relations(rows: pl.DataFrame, relations: Collection[str], name: str) ->
     return rows.filter(wanted).drop(unused)
 
 
-def write_mappings(links: pl.DataFrame, path: PathLike, *, decided: bool) -> None:
+def write_mappings(
+    links: pl.DataFrame, path: PathLike, *, decided: bool, prefixes: SidePrefixes = NO_PREFIXES
+) -> None:
     """Write a frame of links, honouring any `relation` and `reviewed` columns.
 
     Args:
         decided: False for a ranking, whose pairs are only candidates until someone reviews them.
+        prefixes: Each side's own, for `source_iri` and `target_iri`, which the writers are given.
     """
     links = links.with_columns(
         (pl.col(name) if name in links.columns else pl.lit(None)).cast(dtype).alias(name)
@@ -57,4 +61,11 @@ def write_mappings(links: pl.DataFrame, path: PathLike, *, decided: bool) -> Non
     if format.name != "sssom" and (count := links["target_id"].null_count()):
         warn(f"{os.fspath(path)}: this format has no place for the {count:,} unmatched sources")
         links = links.filter(~unmatched)
+    if format.holds == "links":
+        links = links.with_columns(
+            pl.Series(
+                f"{side}_iri", [i and to_iri(i, side, own) for i in links[f"{side}_id"]], pl.String
+            )
+            for side, own in zip(SIDES, prefixes, strict=True)
+        )
     write_bytes(path, format.write(links))

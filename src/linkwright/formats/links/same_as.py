@@ -6,7 +6,7 @@ import polars as pl
 from pyoxigraph import NamedNode, RdfFormat, Triple, parse, serialize
 
 from linkwright.core.errors import InputError, warn
-from linkwright.formats.graphs.iris import from_iri, to_iri
+from linkwright.formats.graphs.iris import from_iri
 from linkwright.formats.io.streams import decode
 from linkwright.formats.links.relations import OWL, PREDICATES, RDFS, RELATION_OF, SAME_AS, SKOS
 
@@ -45,11 +45,11 @@ def write(links: pl.DataFrame, *, turtle: bool = False) -> bytes:
     """Return one triple for each link. Only plain identity is `owl:sameAs`."""
     triples = (
         Triple(
-            NamedNode(to_iri(source, "source")),
+            NamedNode(source),
             NamedNode(SAME_AS if relation is None else PREDICATES[relation]),
-            NamedNode(to_iri(target, "target")),
+            NamedNode(target),
         )
-        for source, target, relation in links.select("source_id", "target_id", "relation").rows()
+        for source, target, relation in links.select("source_iri", "target_iri", "relation").rows()
     )
     prefixes = {"owl": OWL, "rdfs": RDFS, "skos": SKOS}
     syntax = RdfFormat.TURTLE if turtle else RdfFormat.N_TRIPLES

@@ -1,4 +1,4 @@
-"""SSSOM mapping sets as TSV (Matentzoglu et al., Database, 2022)."""
+"""SSSOM mapping sets (Matentzoglu et al., Database, 2022)."""
 
 import csv
 import hashlib
@@ -13,7 +13,7 @@ import polars as pl
 import yaml
 
 from linkwright.core.errors import InputError, warn
-from linkwright.formats.graphs.iris import CURIES, OBO, from_iri, is_iri, obo_curie, to_iri
+from linkwright.formats.graphs.iris import CURIES, OBO, from_iri, is_iri, obo_curie
 from linkwright.formats.io.formulas import as_written, without_formulas
 from linkwright.formats.io.streams import decode, read_bytes
 from linkwright.formats.links.link_numbers import numbers
@@ -30,6 +30,8 @@ from linkwright.formats.links.relations import (
 )
 from linkwright.formats.tables import delimited
 from linkwright.formats.tables.grid import find_table, lists_as_text
+from linkwright.formats.tables.json_rows import read_values
+from linkwright.formats.tables.records import from_records
 from linkwright.formats.tables.table import Table, first_true, trimmed
 
 _BUILT_IN = {
@@ -44,6 +46,9 @@ _BUILT_IN = {
 }
 _NO_TERM = _BUILT_IN["sssom"] + "NoTermFound"
 _MANUAL = "semapv:ManualMappingCuration"
+_TRIPLE = ("subject_id", "predicate_id", "object_id")
+_TOOL = "Linkwright"
+_MADE_UP = rf"^((source|target)\d*|linkwright|{'|'.join(_BUILT_IN)}):"
 _ENDS = {"source": "subject", "target": "object"}
 _EXTENSIONS = {
     "rank": "xsd:integer",
@@ -64,14 +69,43 @@ def looks_like(head: str) -> bool:
     """Recognise a mapping set by its metadata or by its columns."""
     metadata, body = _split(head)
     header = set(re.findall(r"\w+", re.split(r"[\r\n]", body, maxsplit=1)[0].lower()))
-    return "curie_map:" in metadata or {"predicate_id", "mapping_justification"} <= header
+    if head.lstrip().startswith("{") and re.search(r'"mappings"\s*:\s*\[', head):
+        return bool(re.search(r'"(predicate_id|mapping_set_id|curie_map)"\s*:', head))
+    is_native = "#" in metadata or "\t" in body[:1000]  # in CSV it is a table like any other
+    return "curie_map:" in metadata or (
+        is_native and {"predicate_id", "mapping_justification"} <= header
+    )
+
+
+def is_mapping_table(table: Table) -> bool:
+    """Say whether a table of any format has SSSOM's columns."""
+    headers = {header.lower(): header for header in table.frame.columns}
+    if not {*_TRIPLE} <= headers.keys():
+        return False
+    return bool(lists_as_text(table.frame)[headers["predicate_id"]].str.contains(":").any())
 
 
 def read(data: bytes, name: str) -> pl.DataFrame:
     """Return the rows with their CURIEs expanded, except for OBO's, which are ids as they are."""
-    head, body = _split(decode(data, name))
+    text = decode(data, name)
+    if text.lstrip().startswith("{"):
+        return _from_json(text, name)
+    head, body = _split(text)
     table = _table(body, name, skipped=len(re.findall(r"\r\n|\r|\n", head)))
-    prefixes = _prefixes(head, name)
+    return from_table(table, *_prefixes(head, name))
+
+
+def from_table(
+    table: Table, declared: dict[str, str] | None = None, ours: bool = False
+) -> pl.DataFrame:
+    """Return a table's mappings.
+
+    Args:
+        declared: The `curie_map`. Without one, as in CSV, CURIEs are ids as they are.
+        ours: We wrote the file, so a CURIE under a prefix that we did not make up was the id.
+    """
+    table = replace(table, frame=_tidy(table.frame))
+    prefixes = None if declared is None else declared | _BUILT_IN
     frame = as_written(table.frame)
     relations = _expanded(table, "predicate_id", prefixes).replace_strict(
         RELATION_OF, default=OTHER, return_dtype=pl.String
@@ -82,7 +116,12 @@ def read(data: bytes, name: str) -> pl.DataFrame:
         if f"{end}_iri" in frame.columns:
             iris = _unescaped(iris, frame[f"{end}_iri"])
         ids = [None if i in (None, _NO_TERM) else obo_curie(i) or from_iri(i) for i in iris]
-        columns[f"{side}_id"] = column = pl.Series(ids, dtype=pl.String)
+        column = pl.Series(ids, dtype=pl.String)
+        if ours:
+            given = frame[f"{end}_id"]
+            made_up = given.str.contains(_MADE_UP) | given.str.contains("://") | column.is_null()
+            column = column.zip_with(made_up.fill_null(True), given)
+        columns[f"{side}_id"] = column
         columns[CURIES[side]] = pl.when(column.is_not_null()).then(frame[f"{end}_id"])
         # A literal is not an entity, and a term that lacks a subject says nothing of a source.
         unlinkable = (column if side == "source" else iris).is_null()
@@ -95,6 +134,8 @@ def read(data: bytes, name: str) -> pl.DataFrame:
     for role, headers in _NUMBERS.items():
         if header := next((header for header in headers if header in frame.columns), None):
             columns[role] = numbers(table, role, header, frame[header].is_not_null())
+    if declared is None and "probability" in columns:  # as in any other table of links
+        columns.setdefault("score", columns["probability"])
     columns["relation"] = relations
     for side, end in _ENDS.items():
         if f"{end}_label" in frame.columns:
@@ -111,7 +152,10 @@ def write(links: pl.DataFrame) -> bytes:
     prefixes = _Prefixes()
     ends = {
         side: pl.Series(
-            [prefixes.curie(to_iri(i, side) if i else _NO_TERM, side) for i in links[f"{side}_id"]],
+            [
+                prefixes.curie(iri or _NO_TERM, side, id_)
+                for id_, iri in links.select(f"{side}_id", f"{side}_iri").iter_rows()
+            ],
             dtype=pl.String,
         )
         for side in _ENDS
@@ -134,7 +178,7 @@ def write(links: pl.DataFrame) -> bytes:
         score="score",
     )
     for side, end in _ENDS.items():
-        iris = [to_iri(id_, side) if id_ else "" for id_ in links[f"{side}_id"]]
+        iris = links[f"{side}_iri"].fill_null("")
         escaped = [None if iri.isascii() else iri for iri in iris]
         if any(escaped):
             rows = rows.with_columns(pl.Series(f"{end}_iri", escaped, pl.String))
@@ -148,7 +192,7 @@ def write(links: pl.DataFrame) -> bytes:
             uuid.NAMESPACE_URL, hashlib.sha256(body).hexdigest() + repr(prefixes.declared)
         ).urn,
         "license": "https://w3id.org/sssom/license/unspecified",
-        "mapping_tool": "Linkwright",
+        "mapping_tool": _TOOL,
         "extension_definitions": [
             {"slot_name": slot, "property": f"linkwright:{slot}", "type_hint": hint}
             for slot, hint in _EXTENSIONS.items()
@@ -167,11 +211,25 @@ class _Prefixes:
         self._names = {namespace: name for name, namespace in self.declared.items()}
         self._copies: dict[str, int] = {}
 
-    def curie(self, iri: str, side: str) -> str:
+    def curie(self, iri: str, side: str, id_: str | None = None) -> str:
         iri = _as_uri(iri)
+        prefix, _, local = (id_ or "").partition(":")
         if term := obo_curie(iri):
             wanted, local = term.split(":")
             namespace = f"{OBO}{wanted}_"
+        elif (
+            local
+            and id_ != iri
+            and from_iri(iri) == iri
+            and id_
+            and not is_iri(id_)
+            and iri.endswith(local)
+        ):
+            # A CURIE stays as it is, unless the other side means something else by its prefix.
+            namespace = iri.removesuffix(local)
+            if self.declared.setdefault(prefix, namespace) == namespace:
+                return id_
+            wanted = side
         else:
             cut = max(iri.rfind(mark, 0, -1) for mark in "#/") + 1 or iri.rfind(":", 0, -1) + 1
             wanted, namespace, local = side, iri[:cut], iri[cut:]
@@ -212,11 +270,11 @@ def _table(body: str, name: str, skipped: int) -> Table:
     widths = None if grid.widths is None else grid.widths.clip(lower_bound=grid.widths[0])
     lines = None if grid.lines is None else grid.lines + skipped
     table = find_table(replace(grid, lines=lines, widths=widths), lambda *_: True)
-    frame = pl.DataFrame({c.name.lower(): trimmed(c) for c in lists_as_text(table.frame)})
+    frame = _tidy(table.frame)
     for end in _ENDS.values():
         if f"{end}_id" not in frame.columns and f"{end}_type" in frame.columns:
             frame = frame.with_columns(pl.lit(None, pl.String).alias(f"{end}_id"))
-    for column in ("subject_id", "predicate_id", "object_id"):
+    for column in _TRIPLE:
         if column not in frame.columns:
             raise InputError(name, f"SSSOM needs a column {column}", skipped + 1)
     if "mapping_justification" not in frame.columns:
@@ -224,7 +282,25 @@ def _table(body: str, name: str, skipped: int) -> Table:
     return replace(table, frame=frame)
 
 
-def _prefixes(head: str, name: str) -> dict[str, str]:
+def _tidy(frame: pl.DataFrame) -> pl.DataFrame:
+    return pl.DataFrame({c.name.lower(): trimmed(c) for c in lists_as_text(frame)})
+
+
+def _from_json(text: str, name: str) -> pl.DataFrame:
+    (document, line), *rest = read_values(text, name)
+    rows = document.get("mappings")
+    if rest or not isinstance(rows, list) or not all(isinstance(row, dict) for row in rows):
+        raise InputError(name, "expected one object, with a list of `mappings`", line)
+    blank = dict.fromkeys(_TRIPLE)
+    table = from_records([blank | row for row in rows], name)
+    if not rows:
+        table = Table(name, pl.DataFrame(schema=dict.fromkeys(_TRIPLE, pl.String)))
+    declared = _declared(document, name) if document.get("curie_map") else None
+    return from_table(table, declared)
+
+
+def _prefixes(head: str, name: str) -> tuple[dict[str, str], bool]:
+    """Return the `curie_map`, and whether we wrote it."""
     sibling = Path(re.sub(r"(?i)(\.sssom)?\.tsv(\.\w+)?$", "", name) + ".sssom.yml")
     text = None
     if "#" not in head and sibling.is_file():
@@ -237,14 +313,19 @@ def _prefixes(head: str, name: str) -> dict[str, str]:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", "damaged")
         cause = f"the metadata is not YAML: {problem}"
         raise InputError(name, cause, mark.line + 1 if mark else None) from error
+    declared = _declared(metadata, name)
+    if missing := [key for key in ("mapping_set_id", "license") if key not in metadata]:
+        warn(f"{name}: SSSOM requires {' and '.join(missing)} in the metadata")
+    return declared, metadata.get("mapping_tool") == _TOOL
+
+
+def _declared(metadata: object, name: str) -> dict[str, str]:
     declared = (metadata.get("curie_map") or {}) if isinstance(metadata, dict) else None
     if not isinstance(declared, dict) or not all(isinstance(v, str) for v in declared.values()):
         raise InputError(name, "the metadata needs a curie_map from prefixes to IRIs", 1)
     if re.search(r"[\ud800-\udfff]", "".join(declared.values())):
         raise InputError(name, "the curie_map holds half of a surrogate pair", 1)
-    if missing := [key for key in ("mapping_set_id", "license") if key not in metadata]:
-        warn(f"{name}: SSSOM requires {' and '.join(missing)} in the metadata")
-    return declared | _BUILT_IN
+    return declared
 
 
 def _uncommented(line: str) -> str:
@@ -254,19 +335,21 @@ def _uncommented(line: str) -> str:
     return line[1:]
 
 
-def _expanded(table: Table, column: str, prefixes: dict[str, str]) -> pl.Series:
+def _expanded(table: Table, column: str, prefixes: dict[str, str] | None) -> pl.Series:
     kinds = table.frame.get_column(column.replace("_id", "_type"), default=None)
     iris: list[str | None] = []
     for row, curie in enumerate(table.frame[column]):
+        if curie is None and prefixes is None and column == "object_id" and kinds is None:
+            curie = _NO_TERM
         if curie is None:
             if kinds is None or kinds[row] != "rdfs literal":
                 raise table.error(row, f"the {column} is blank")
             iris.append(None)
             continue
         prefix, colon, local = curie.partition(":")
-        if colon and prefix in prefixes:
-            iris.append(prefixes[prefix] + local)
-        elif is_iri(curie):
+        if colon and (namespace := (prefixes or _BUILT_IN).get(prefix)) is not None:
+            iris.append(namespace + local)
+        elif prefixes is None or is_iri(curie):
             iris.append(curie)
         elif colon:
             raise table.error(row, f"the prefix {prefix!r:.40} is not in the curie_map")

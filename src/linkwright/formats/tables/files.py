@@ -25,6 +25,8 @@ _OTHER_FORMATS = rb"(\xef\xbb\xbf)?\s*(\xd0\xcf\x11\xe0|%PDF-|<\?xml|<!(?i:docty
 def read_table(path: PathLike, *, line_column: str | None = None) -> pl.DataFrame:
     """Read CSV, TSV, JSON, JSON Lines, Parquet or xlsx as columns of text or lists of text.
 
+    `FILE#NAME` is a sheet or a table of SQLite or DuckDB, and `postgresql://…#NAME` a server's.
+
     Args:
         line_column: Add a column of this name with each row's line in the file (its row
             number, where the format has no lines), for the caller's own error messages.
@@ -37,7 +39,14 @@ def read_table(path: PathLike, *, line_column: str | None = None) -> pl.DataFram
 
 
 def write_table(frame: pl.DataFrame, path: PathLike | None = None) -> None:
-    """Write a table atomically in the format of its extension, or as TSV on standard output."""
+    """Write a table atomically in the format of its extension, or as TSV on standard output.
+
+    `FILE#NAME` or `postgresql://…#NAME` is one sheet or table, which must be new or ours.
+    """
+    if path is not None and (place := registry.place_of(path)):
+        _check_file(place)
+        place.format.write_named(frame, place)
+        return
     format = registry.by_suffix(path or "", "table")
     write = (format or registry.BY_NAME["tsv"]).write
     if path is None:
@@ -59,8 +68,17 @@ def write_stdout(data: bytes) -> None:
 
 def check_writable(path: PathLike) -> None:
     """Refuse a path that `write_links` could not write, before any work is spent on it."""
+    if place := registry.place_of(path):
+        _check_file(place)
+        place.format.write_named(None, place)
+        return
     choices = ", ".join([*registry.suffixes(*registry.WRITTEN), _PACKED])
     _check_path(path, registry.by_suffix(path, *registry.WRITTEN) is not None, choices)
+
+
+def _check_file(place: registry.Place) -> None:
+    if place.file:
+        _check_path(place.file, True, "")
 
 
 def _check_path(path: PathLike, known_format: bool, choices: str) -> None:
@@ -83,12 +101,17 @@ def _check_path(path: PathLike, known_format: bool, choices: str) -> None:
 
 def load_table(path: PathLike, has_header: HeaderTest = starts_with_header) -> Table:
     """Read a table with its lines. `has_header` judges the first row, where that is open."""
+    if place := registry.place_of(path):
+        return _checked(place.format.read_named(place), has_header)
     return parse_table(read_bytes(path), os.fspath(path), has_header)
 
 
 def parse_table(data: bytes, name: str, has_header: HeaderTest) -> Table:
     """Do as `load_table` does, with a file's content."""
-    table: Table = _format_of(data, name).read(data, name)
+    return _checked(_format_of(data, name).read(data, name), has_header)
+
+
+def _checked(table: Table, has_header: HeaderTest) -> Table:
     _refuse_oversized(table)
     return table if table.headed else find_table(table, has_header)
 

@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -69,10 +70,27 @@ def _text_columns(column: pl.Series, name: str, depth: int) -> Iterator[pl.Serie
 
 
 def _from_pandas(frame: Any, name: str) -> Table:
-    # An unnamed index of numbers is only what filtering left of the row numbers.
-    if any(frame.index.names) or (len(frame) and frame.index.dtype.kind == "O"):
-        kept = all(level in frame.columns for level in frame.index.names)
-        frame = frame.reset_index(drop=kept, allow_duplicates=True)
+    index = frame.index
+    levels = [index.get_level_values(level) for level in range(index.nlevels)]
+    parts = [
+        pl.Series([scalar_text(value) for value in level], dtype=pl.String) for level in levels
+    ]
+    ids = pl.select(pl.concat_str(parts, separator="|").alias("index")).to_series()
+    # An unnamed level of numbers is only what filtering left of the row numbers.
+    telling = [
+        place
+        for place, level in enumerate(levels)
+        if level.name not in frame.columns
+        and (level.name is not None or (len(frame) and level.dtype.kind == "O"))
+    ]
+    table = _from_columns(
+        frame.reset_index(telling, allow_duplicates=True) if telling else frame, name
+    )
+    own = [str(level) for level in index.names if level is not None and level in frame.columns]
+    return replace(table, index=ids, levels=(*table.frame.columns[: len(telling)], *own))
+
+
+def _from_columns(frame: Any, name: str) -> Table:
     names = distinct_names(map(str, frame.columns))
     if not len(frame):
         return Table(name, pl.DataFrame(schema=dict.fromkeys(names, pl.String)))

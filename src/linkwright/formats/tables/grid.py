@@ -7,11 +7,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 import polars as pl
 
 from linkwright.core.errors import InputError, warn
 from linkwright.formats.tables.header_words import is_header_word, shape
+from linkwright.formats.tables.headers import under_groups, without_second_header
 from linkwright.formats.tables.table import Table, frame_of, trimmed
 
 logger = logging.getLogger(__name__)
@@ -44,33 +46,46 @@ def find_table(grid: Table, has_header: HeaderTest) -> Table:
     if not filled.width or not (used := filled.select(pl.any_horizontal("*")).to_series()).any():
         raise InputError(grid.name, "the file is empty")
     table = grid.keep(used)
-    if title := _title_rows(table):
-        logger.info("%s: skipped the title above %s", table.name, table.place(title))
+    title, grouped = _top(table)
+    if title:
+        above = "header's groups" if grouped else "title"
+        logger.info("%s: skipped the %s above %s", table.name, above, table.place(title))
         table = table.after(title)
     _refuse_ragged(table)
-    columns = [column for column in table.frame if column.null_count() < len(column)]
+    kept = [column.null_count() < len(column) for column in table.frame]
+    columns = list(compress(table.frame, kept))
     table = replace(table, frame=pl.DataFrame(columns), widths=None)
     header: list[str | None] = [None] * len(columns)
-    if has_header(table):
+    if grouped:
+        header, table = list(compress(grouped, kept)), table.after(1)
+    elif has_header(table):
         header = [cell and cell.strip() for cell in table.frame.row(0)]
-        table = table.after(1)
+        table = without_second_header(table.after(1), header)
     for given, count in Counter(header).items():
         if given and count > 1:
             warn(f"{table.name}: the header {given!r} is repeated; later copies are numbered")
-    frame = frame_of([_lists(column) for column in table.frame], header)
+    frame = frame_of([lists_from_text(column) for column in table.frame], header)
     return replace(table, frame=frame, headed=True)
 
 
-def _title_rows(table: Table) -> int:
+def _top(table: Table) -> tuple[int, list[str | None] | None]:
+    """Count the rows above the columns' names, and give those names if they stand in groups."""
     rows = [
-        [cell if cell and cell.strip() else None for cell in row]
-        for row in table.frame.head(_TOP_ROWS).rows()
+        [(cell or "").strip() or None for cell in row] for row in table.frame.head(_TOP_ROWS).rows()
     ]
     lines = list(range(len(rows)) if table.lines is None else table.lines.head(_TOP_ROWS))
     count = 0
     while count + 1 < len(rows) and _is_title(rows[count:], lines[count:]):
         count += 1
-    return count
+    # The groups are either the first row that is left, or the last that passed for a title.
+    for upper in (count, count - 1) if count else (0,):
+        if upper + 2 < len(rows):
+            used = [any(column) for column in zip(*rows[upper:], strict=True)]
+            groups, names, *below = (list(compress(row, used)) for row in rows[upper:])
+            needed = upper == count or len(set(names) - {None}) < len(names)
+            if needed and (header := under_groups(groups, names, below)):
+                return upper + 1, [header.pop(0) if is_used else None for is_used in used]
+    return count, None
 
 
 def _is_title(rows: list[list[str | None]], lines: list[int]) -> bool:
@@ -112,12 +127,14 @@ def _refuse_ragged(table: Table) -> None:
     )
 
 
-def _lists(column: pl.Series) -> pl.Series:
+def lists_from_text(column: pl.Series) -> pl.Series:
     """Read a column as lists if every cell is one, as JSON or as Python prints it."""
     if column.null_count() == len(column) or not column.str.contains(_LIST).all():
         return column
     try:
-        return pl.Series([cell and _parse_list(cell) for cell in column], dtype=pl.List(pl.String))
+        return pl.Series(
+            column.name, [cell and _parse_list(cell) for cell in column], dtype=pl.List(pl.String)
+        )
     except (ValueError, SyntaxError):
         return column
 
@@ -127,6 +144,12 @@ def _parse_list(cell: str) -> list[str]:
         return list(json.loads(cell))
     except ValueError:
         return list(ast.literal_eval(cell))
+
+
+def without_midnight(texts: pl.DataFrame) -> pl.DataFrame:
+    """Spell as a date what a sheet or a database gives as its first second, and blanks as null."""
+    cells = pl.all().str.replace(r"^(\d{4}-\d\d-\d\d) 00:00:00$", "$1").replace("", None)
+    return texts.select(cells)
 
 
 def lists_as_text(frame: pl.DataFrame) -> pl.DataFrame:

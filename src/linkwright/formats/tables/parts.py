@@ -68,11 +68,14 @@ def delimited_parts(name: str) -> Iterator[Table]:
     header = b""
     for block in _blocks(name, quoted=True):
         table = parse_table(header + block, name, lambda _: True)
+        # A later part may begin with blank lines.
+        first_line = 2 + block[: len(block) - len(block.lstrip())].count(b"\n") * bool(header)
         if not header:
             header = block[: block.find(b"\n") + 1]
-            on_top = table.lines is not None and table.lines.first() == 2
-            if not on_top or not any(map(is_header_word, table.frame.columns)):
+            if not any(map(is_header_word, table.frame.columns)):
                 raise NotInParts("its first line is not plainly a header")
+        if table.frame.height and (table.lines is None or table.lines.first() != first_line):
+            raise NotInParts("its header is not plainly one line")
         yield Table(name, table.frame)
 
 

@@ -28,6 +28,8 @@ _HEADERS = {
     ),
 }
 _PASSAGES = ("text", "context", "passage", "sentence")
+# tmVar spells a gene's variant with bars, and HGVS with plus signs. Neither divides ids there.
+VARIANT = r"^(tmVar:|HGVS:|[cgmnpr]?\|[A-Za-z]+\||[cgmnpr]\.[\d(*A-Z-])"
 
 
 def span_roles(table: Table) -> dict[str, str]:
@@ -93,7 +95,9 @@ def read_gold(table: Table, roles: dict[str, str]) -> pl.DataFrame:
         raise InputError(table.name, "its mentions have no answers: add a column target_id")
     ids = trimmed(table.frame[roles["gold"]])
     if ids.dtype == pl.String:
-        ids = trimmed(columns.without_float_tails(ids, table.name).str.split("|"))
+        cells = pl.lit(columns.without_float_tails(ids, table.name))
+        divider = pl.when(cells.str.contains(VARIANT)).then(pl.lit(";")).otherwise(pl.lit("|"))
+        ids = trimmed(pl.select(cells.str.split(divider)).to_series())
     rows = _placed(table, roles)[0].with_columns(target_id=ids)
     known = pl.col("target_id").list.filter(~pl.element().is_in(["NIL", "-1"]))
     return rows.select(

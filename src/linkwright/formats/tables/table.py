@@ -20,6 +20,8 @@ class Table:
         headed: False while the header, if there is one, is still among the rows.
         widths: How many fields each line had, in formats whose rows can be ragged.
         floats: The columns where `NaN` was a number and not somebody's text.
+        index: A pandas frame's index, which gives the ids where no other column does.
+        levels: The columns that came from that index.
     """
 
     name: str
@@ -28,6 +30,8 @@ class Table:
     headed: bool = True
     widths: pl.Series | None = None
     floats: frozenset[str] = frozenset()
+    index: pl.Series | None = None
+    levels: tuple[str, ...] = ()
 
     def place(self, row: int) -> str:
         """Say where a row is."""
