@@ -20,9 +20,15 @@ PAIRS = {
             ("Platt EJ", "Edward James Platt"),
             ("Helen Ruiz Mora", "Helen Ruiz"),
             ("Mohamed Saleh", "Muhammad Salah"),
+            ("Kate Holm", "Catherine Holm"),
             ("Peter Holm", "Petre Holm"),
         ],
-        [("Paul Holm Jr.", "Paul Holm Sr."), ("Mary Holm", "Ruth Holm"), ("H. Holm", "Ruth Holm")],
+        [
+            ("Paul Holm Jr.", "Paul Holm Sr."),
+            ("Mary Holm", "Ruth Holm"),
+            ("Paul Holm", "Bill Holm"),
+            ("H. Holm", "Ruth Holm"),
+        ],
     ),
     "organisation": (
         [
@@ -70,7 +76,7 @@ PAIRS = {
     ),
     "number": (
         [("1,200.00", "1200"), ("12", "twelve"), ("$5", "5.0")],
-        [("1000", "1003")],
+        [("1000", "1003"), ("1994", "94")],
         [("3", "4"), ("-3", "3")],
     ),
     "phone": (

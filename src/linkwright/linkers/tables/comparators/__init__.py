@@ -97,6 +97,8 @@ def compare(
             found[:, other] = comparator.compare(
                 values, position[rows[other]], position[columns[other]]
             )
+        if comparator.kind != kind:  # a cell that is not of its column's kind says less
+            found[1, read] /= 2
         waiting &= ~read
     return Agreement(*found.round(9)[:, places])
 

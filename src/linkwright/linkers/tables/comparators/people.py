@@ -1,5 +1,6 @@
 """People's names, and names that meet their transcription into another script."""
 
+import re
 from functools import cache
 
 import numpy as np
@@ -11,6 +12,7 @@ from linkwright.linkers.tables.comparators import alignment
 from linkwright.linkers.tables.comparators.base import (
     Agreement,
     Comparator,
+    ends,
     nonempty,
     ramp,
     scores,
@@ -102,15 +104,17 @@ class Transliterated(Comparator):
 
 
 def _names_alike(names: pl.Series, left: Ints, right: Ints) -> Floats:
-    sounds = sound_keys(names).str.replace_all(r"\B[aeiou]+\B", "a").rank("dense").to_numpy()
-    nicknames = _nicknames().filter(pl.all_horizontal(pl.all().is_in(names.implode())))
+    listed = _nicknames()
+    nicknames = listed.filter(pl.all_horizontal(pl.all().is_in(names.implode())))
     one, other = (names.search_sorted(side).to_numpy().astype(np.int64) for side in nicknames)
     familiar = np.isin(left * len(names) + right, one * len(names) + other)
+    sounds = sound_keys(names).str.replace_all(r"\B[aeiou]+\B", "a")
+    # Short names sound alike by chance, as Paul and Bill would.
+    heard = np.equal(*ends(sounds.set(sounds.str.len_bytes() < 5, None).rank("dense"), left, right))
+    alike = np.maximum(alignment.spelled_alike(names, left, right), 0.8 * heard)
     # "Daniel" and "Daniela" are both names in their own right, so neither is a slip.
-    known = names.is_in(_nicknames()["name"].implode()).to_numpy()
-    spelled = alignment.spelled_alike(names, left, right)
-    spelled *= np.where(known[left] & known[right], 0.75, 1)
-    return np.asarray(np.max([spelled, 0.9 * familiar, 0.8 * (sounds[left] == sounds[right])], 0))
+    known = names.is_in(listed["name"].implode()).to_numpy()
+    return np.maximum(alike * np.where(known[left] & known[right], 0.75, 1), 0.9 * familiar)
 
 
 @cache
@@ -119,4 +123,5 @@ def _nicknames() -> pl.DataFrame:
     from nicknames import NickNamer
 
     pairs = [(name, nick) for name, own in NickNamer().nickname_lookup.items() for nick in own]
+    pairs += [("c" + name[1:], nick) for name, nick in pairs if re.match("k[ahr]", name)]
     return pl.DataFrame([*pairs, *(pair[::-1] for pair in pairs)], ["name", "other"], orient="row")

@@ -103,6 +103,7 @@ class Number(Comparator):
         return parse_amounts(cells).with_columns(
             key=(value + " " + pl.col("dimension")).str.strip_chars(),
             dimension=pl.col("dimension").replace("", None),
+            two_digits=cells.str.contains(r"^\s*'?\d\d\s*$"),
             factor=(pl.col("value") / pl.col("number")).round_sig_figs(6).fill_nan(None),
         )
 
@@ -118,6 +119,9 @@ class Number(Comparator):
         converted = (differ(values["factor"], rows, columns) > 0) | (bare[rows] != bare[columns])
         gap[converted & (gap < _ROUNDING)] = 0
         gap = np.maximum(gap, differ(values["dimension"], rows, columns))
+        smaller, larger = np.sort(ends(values["number"], rows, columns), axis=0)
+        short_year = np.any(ends(values["two_digits"], rows, columns), axis=0)
+        gap[short_year & np.isin(larger - smaller, (1900, 2000))] = _ROUNDING / 100
         similarity = np.where(gap == 0, 1, 0.95 * (1 - np.sqrt(gap)) ** 2)
         return Agreement(similarity, ramp(gap, _ROUNDING, 0.15))
 
