@@ -129,3 +129,14 @@ def test_the_accurate_preset_links_by_the_gloss():
     for id_ in USES:
         amounts = {piece.name: piece.amount for piece in links.explain(id_).evidence}
         assert amounts["gloss"] > 0
+
+
+def test_a_found_phrase_is_not_certain_and_shows_its_definition(linker):
+    glosses = {"ice": "frozen water", "ice cream": "a frozen dessert"}
+    senses = [Entity(lemma, [lemma], gloss) for lemma, gloss in glosses.items()]
+    links = linker.link(documents_of({"doc": "We ate ice cream."}), senses)
+    [(definition, probability)] = links.to_frame().select("definition", "probability").rows()
+    assert definition == "a frozen dessert"
+    assert 0.5 < probability < 1
+    why = links.explain(links[0].source_id)
+    assert sum(piece.amount for piece in why.evidence) == pytest.approx(why.score)

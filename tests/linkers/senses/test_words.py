@@ -99,3 +99,26 @@ def test_offsets_fit_the_original(pieces, decompose):
 def test_a_long_text_without_stops_is_read_to_its_end():
     documents = documents_of({"doc": "dog " * 20_000})
     assert len(FirstSenseLinker().find_mentions(documents, read_entities(table("dog")))) == 20_000
+
+
+@pytest.mark.parametrize(
+    ("text", "found", "not_found"),
+    [
+        ("The firm opened a new line of shoes.", "line", "new line"),
+        ("She rang the bell three times.", "times", "three times"),
+        ("They look up to see the stars.", "look", "look up to"),
+        ("He gave up and took off his coat.", "took off", "took"),
+        ("She paid for the ice cream by credit card.", "credit card", "cream"),
+    ],
+)
+def test_a_phrase_competes_with_its_words(wordnet, text, found, not_found):
+    mentions = FirstSenseLinker().find_mentions(documents_of({"doc": text}), wordnet)
+    chances = {
+        text[slice(*m.context[1:])]: float(m.properties["span_probability"]) for m in mentions
+    }
+    assert 0.5 < chances[found] < 1
+    assert not_found not in chances
+
+
+def test_a_phrase_whose_words_are_no_entries_has_no_rival():
+    assert linked("a new line of code", table("new line")) == [("new line", "new line")]

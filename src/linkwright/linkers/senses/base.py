@@ -4,8 +4,10 @@ from typing import Any
 
 from linkwright.blocking import BlockingStrategy
 from linkwright.blocking.dictionaries import as_dictionary, with_sense_numbers
+from linkwright.core.arrays import Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
+from linkwright.core.links import Links
 from linkwright.core.source import EntitySource
 from linkwright.linkers.senses.candidates import SenseCandidates
 from linkwright.linkers.senses.languages import language_code
@@ -35,6 +37,10 @@ class WordLinker(BaseLinker):
     def find_mentions(self, documents: Entities, target: Entities | EntitySource) -> Entities:
         """Return the words and phrases of plain text that the target has senses for."""
         return find_words(documents, as_dictionary(target), self.language)
+
+    def _decide(self, candidates: Candidates, known: Mask) -> Links:
+        definitions = candidates.target.table["description"].gather(candidates.targets)
+        return super()._decide(candidates.with_details(definition=definitions), known)
 
     def prepare(
         self,

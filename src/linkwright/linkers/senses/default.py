@@ -16,6 +16,7 @@ from linkwright.linkers.senses.base import WordLinker
 from linkwright.linkers.senses.explanation import SenseExplainer
 from linkwright.linkers.senses.model.profiles import Neighbours
 from linkwright.linkers.senses.model.stored import SHIPPED, load_model
+from linkwright.linkers.senses.phrase_choice import SPAN_PROBABILITY
 from linkwright.pipeline.explaining import ScoredPairs
 from linkwright.pipeline.linker import Job, read_sides
 from linkwright.pipeline.plans import Plan
@@ -26,7 +27,8 @@ from linkwright.sources.wordnet import WnEntitySource
 class SenseLinker(WordLinker):
     """Chooses each word's sense from its sentence and document, with a model trained on English.
 
-    A link's score is the log of its probability among the word's candidates.
+    A link's score is the log of its probability among the word's candidates. In plain text that
+    includes the chance that the word is meant by itself, or the phrase as a whole.
 
     Args:
         preset: `fast`, or `accurate`, which adds a larger encoder and needs the `torch` extra.
@@ -85,6 +87,10 @@ class SenseLinker(WordLinker):
             kept = kept or {name: np.zeros(len(candidates), np.float32) for name in terms}
             for name, values in terms.items():
                 kept[name][places] = values
+        if SPAN_PROBABILITY in candidates.source.properties and len(candidates):
+            spans = candidates.source.properties[SPAN_PROBABILITY].cast(float).to_numpy()
+            kept["phrase"] = np.log(spans)[candidates.sources]
+            scores += kept["phrase"]
         explainer = SenseExplainer(ScoredPairs.of(candidates), kept)
         return candidates.with_scores(scores, np.exp(scores)).explained_by(explainer)
 

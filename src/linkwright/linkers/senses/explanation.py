@@ -15,6 +15,7 @@ _SENSE_DETAILS = {
     "usage": "the word against the sense's uses in SemCor",
     "synonyms": "the word against the uses of the sense's synonyms",
     "relatives": "the word against the uses of related senses",
+    "phrase": "the chance that the words are meant apart, or together, unlike here",
     "agreement": "the senses chosen for this word elsewhere in the document",
     "coherence": "the senses chosen for the other words",
 }
@@ -32,11 +33,12 @@ class SenseExplainer:
         if pair is None:
             return None
         gloss = parts.quoted(description_text(target))
+        terms = parts.at(self.terms, pair)
         if (self.pairs.rows == self.pairs.rows[pair]).sum() == 1:
-            return Account([Evidence("only sense", gloss, 0.0)])
+            doubt = Evidence("phrase", _SENSE_DETAILS["phrase"], parts.take(terms, "phrase"))
+            return Account([Evidence("only sense", gloss, 0.0), doubt])
         examples = target.properties.get("examples") or target.properties.get("example")
         details = _SENSE_DETAILS | {"gloss": gloss, "examples": parts.quoted(examples)}
-        terms = parts.at(self.terms, pair)
         # Both encoders read the same texts of a sense.
         evidence = [
             Evidence(name, detail, parts.take(terms, name, f"large {name}"))

@@ -70,5 +70,6 @@ FUNCTION_WORDS = {
 
 # English only.
 DETERMINERS = _words("a an the my your his its our their")
+PARTICLES = _words("up out off down away back")
 ALSO_NOUNS = _words("being can inside might mine must outside will")
 PREFIXES = _words("anti bi co de ex mid multi neo non post pre pro re semi sub un")

@@ -1,6 +1,6 @@
 """Finds, in plain text, the words and phrases that a dictionary has senses for."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, partial
 
 from linkwright.blocking.dictionaries import Dictionary, Lemmatiser, lemma_of, pos_of
@@ -16,73 +16,83 @@ from linkwright.linkers.senses.languages import (
     guess_language,
     lemmatise,
 )
-from linkwright.linkers.senses.phrases import Phrase, Phrases, phrases_of
+from linkwright.linkers.senses.phrase_choice import SPAN_PROBABILITY, PhraseUse, signs_of
+from linkwright.linkers.senses.phrases import Phrases, phrases_of
 from linkwright.text.tokens import Token, is_unspaced, plain, tokenise, word_key
 
-Found = tuple[int, int, list[Reading]]
+Found = tuple[int, int, list[Reading], float]
+# A phrase's length in tokens, its end, its readings and, unless it is beyond doubt, its use.
+Spelt = tuple[int, int, list[Reading], PhraseUse | None]
 
 _OPEN_CLASSES = ("n", "v", "a", "r", None)
 _SHORTEST_STEM = 3
 
 
 def find_words(documents: Entities, dictionary: Dictionary, language: str | None) -> Entities:
-    """Return a mention for each entry in the documents; where entries overlap, the first longest.
+    """Return a mention for each entry in the documents; of overlapping ones, the likeliest.
 
     A mention's labels are its possible lemmas, and its `readings` pair them with parts of speech,
     the commonest first.
     """
-    phrases = phrases_of(dictionary)
     expected = language or dictionary_language(dictionary)
-    finder_for = cache(partial(_Finder, dictionary, phrases))
+    finder_for = cache(partial(WordFinder, dictionary, phrases=phrases_of(dictionary)))
     rows, found = [], []
     for row, document in enumerate(documents):
         text = context_text(document)
         finder = finder_for(language or guess_language(text, expected))
         for start, end in sentence_bounds(text):
-            for first, last, readings in finder.find(text[start:end]):
+            for first, last, readings, chance in finder.find(text[start:end]):
                 rows.append(row)
-                found.append((start + first, start + last, readings))
-    starts, ends, choices = zip(*found, strict=True) if found else ((), (), ())
+                found.append((start + first, start + last, readings, chance))
+    starts, ends, choices, chances = zip(*found, strict=True) if found else ((), (), (), ())
     labels = [list(dict.fromkeys(lemma for lemma, _ in each)) for each in choices]
     written = [list(map(write_reading, each)) for each in choices]
-    return mentions_in(documents, rows, starts, ends, labels, {"readings": written})
+    properties = {"readings": written, SPAN_PROBABILITY: [f"{chance:.6g}" for chance in chances]}
+    return mentions_in(documents, rows, starts, ends, labels, properties)
 
 
-class _Finder:
+class WordFinder:
     """Looks sentences of one language up in one dictionary."""
 
-    def __init__(self, dictionary: Dictionary, phrases: Phrases, language: str) -> None:
-        self._dictionary, self._phrases, self._language = dictionary, phrases, language
+    def __init__(
+        self, dictionary: Dictionary, language: str, phrases: Phrases | None = None
+    ) -> None:
+        self._dictionary, self._language = dictionary, language
+        self._phrases = phrases or phrases_of(dictionary)
         self._english = language == "en"
         self._function_words = function_words(language)
         self._entries = cache(self._read_entries)
         self._base_forms = cache(self._read_base_forms)
         self._readings = cache(self._read_readings)
+        self._counts = cache(self._read_counts)
 
     def find(self, sentence: str) -> Iterator[Found]:
-        tokens = tokenise(sentence)
-        # Capitals say nothing in a headline, nor does their absence where there are none.
-        cased = sentence not in (sentence.lower(), sentence.upper())
-
-        def base_forms(token: Token) -> list[Reading]:
-            return self._base_forms(sentence[token.start : token.end])
-
+        """Yield each word or phrase, with the chance that it is the unit that is meant."""
+        tokens, cased = tokenise(sentence), _is_cased(sentence)
+        # The chance that a token is not in any of the phrases that were passed over.
+        free = [1.0] * len(tokens)
         place = 0
         while place < len(tokens):
             start, end = tokens[place][:2]
-            phrases = self._phrases.at(tokens, place, base_forms)
-            length, last, readings = self._longest(sentence, tokens, place, phrases, cased)
-            if readings:
-                yield start, last, readings
-            elif readings := self._word(sentence, tokens, place, cased):
-                yield start, end, readings
-            place += length
+            for length, last, readings, use in self.phrases_at(sentence, tokens, place):
+                chance = 1.0 if use is None else use.probability()
+                if chance >= 0.5:
+                    yield start, last, readings, free[place] * chance
+                    place += length
+                    break
+                for covered in range(place, place + length):
+                    free[covered] *= 1 - chance
+            else:
+                if readings := self._word(sentence, tokens, place, cased):
+                    yield start, end, readings, free[place]
+                place += 1
 
-    def _longest(
-        self, text: str, tokens: list[Token], place: int, phrases: Iterable[Phrase], cased: bool
-    ) -> tuple[int, int, list[Reading]]:
-        """Return the longest phrase that is plausible here: its tokens, end and readings."""
-        start = tokens[place].start
+    def phrases_at(self, text: str, tokens: list[Token], place: int) -> Iterator[Spelt]:
+        """Yield the plausible entries that begin at a token, the longest first."""
+        phrases = list(
+            self._phrases.at(tokens, place, lambda t: self._base_forms(text[t[0] : t[1]]))
+        )
+        start, cased = tokens[place].start, bool(phrases) and _is_cased(text)
         after_determiner = self._after_determiner(tokens, place)
         found: dict[tuple[int, int], list[Reading]] = {}
         for length, lemma, tail, wanted in phrases:
@@ -98,10 +108,26 @@ class _Finder:
                 if (pos == "v" and after_determiner) or (lowered and _are_names(senses)):
                     continue  # "the point in question", "a white house"
                 found.setdefault((length, end), []).append((lemma.replace("_", " "), pos))
-        if not found:
-            return 1, start, []
-        longest = max(found)
-        return *longest, self._commonest_first(found[longest])
+        for (length, end), readings in sorted(found.items(), reverse=True):
+            readings = self._commonest_first(readings)
+            use = self._use(text, tokens, slice(place, place + length), readings)
+            yield length, end, readings, use
+
+    def _use(
+        self, text: str, tokens: list[Token], span: slice, readings: list[Reading]
+    ) -> PhraseUse | None:
+        """Describe a phrase whose own words could be meant instead."""
+
+        def counts(token: Token) -> dict[str | None, int]:
+            return self._counts(text[token.start : token.end])
+
+        content = [counts(each) for each in tokens[span] if each.key not in self._function_words]
+        if not self._english or span.stop - span.start == 1 or not any(content):
+            return None
+        count = sum(_count(self._entries(lemma).get(pos, ())) for lemma, pos in readings)
+        rarest = min(sum(each.values()) for each in content)
+        signs = signs_of(text, tokens, span, readings[0][1], counts)
+        return PhraseUse(write_reading(readings[0]).lower(), count, rarest, signs)
 
     def _is_by_chance(self, words: list[Token], pos: str | None, senses: list[Entity]) -> bool:
         """Tell whether words that spell an entry are more likely to be just neighbours."""
@@ -172,6 +198,12 @@ class _Finder:
                     readings.append((lemma.replace("_", " "), pos))
         return self._commonest_first(readings)
 
+    def _read_counts(self, word: str) -> dict[str | None, int]:
+        counts: dict[str | None, int] = {}
+        for lemma, pos in self._readings(word):
+            counts[pos] = counts.get(pos, 0) + _count(self._entries(lemma).get(pos, ()))
+        return counts
+
     def _commonest_first(self, readings: Sequence[Reading]) -> list[Reading]:
         counts = {
             (lemma, pos): _count(self._entries(lemma).get(pos, ())) for lemma, pos in readings
@@ -182,6 +214,11 @@ class _Finder:
 def _count(senses: Sequence[Entity]) -> int:
     counts = (str(sense.properties.get("count")) for sense in senses)
     return sum(int(count) for count in counts if count.isdecimal())
+
+
+def _is_cased(sentence: str) -> bool:
+    """Capitals say nothing in a headline, nor does their absence where there are none."""
+    return sentence not in (sentence.lower(), sentence.upper())
 
 
 def _are_names(senses: Sequence[Entity]) -> bool:
