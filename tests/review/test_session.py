@@ -1,7 +1,9 @@
 import json
+import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -237,3 +239,62 @@ def test_one_decision_says_nothing_of_a_headwords_other_senses(start, root):
     before = review.links().explain("bank.river").probability
     review.relink()
     assert review.links().explain("bank.river").probability == pytest.approx(before, abs=0.1)
+
+
+def test_a_source_stays_in_the_queue_until_it_is_settled(review):
+    review.reject("S01", "7005")
+    assert "S01" in review.queue(99)
+    review.no_match("S01")
+    assert "S01" not in review.queue(99)
+
+
+def test_one_to_one_holds_against_accepted_and_known_links(start, sides):
+    review = start(*sides, match="one-to-one", known=[("S04", "7002")])
+    review.accept("S01", "7005")
+    for target in "7005", "7002":
+        with pytest.raises(LinkwrightError, match="one to one"):
+            review.accept("S02", target)
+    with pytest.raises(LinkwrightError, match="one to one"):
+        review.accept("S01", "7019", also=True)
+    review.accept("S02", "7002", move=True)
+    review.relink()
+    assert [source for source, target in review.links().pairs() if target == "7002"] == ["S02"]
+
+
+def test_accepting_many_is_one_step_and_leaves_the_audit_its_sample(review, start, sides):
+    before, sample = list(review.links()), review.start_audit(3)["remaining"]
+    assert review.accept_above(0) == len(before) - 3
+    again = start(*sides)
+    assert (again.audit()["remaining"], again.progress()["undecided_links"]) == (sample, 3)
+    again.undo()
+    assert list(again.links()) == before == list(start(*sides).links())
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.json", "a.sssom.tsv"])
+def test_rejections_are_exported_for_another_run(review, sides, tmp_path, name):
+    review.export(tmp_path / name)
+    review.reject("S01", "7005")
+    review.no_match("S04")
+    review.accept("S03", "7019")
+    review.export(tmp_path / name)
+    [beside] = tmp_path.glob("a.rejected.*")
+    denied = [("S01", "7005"), ("S03", "7014"), ("S04", None)]
+    assert linkwright.read_links(beside).select("source_id", "target_id").rows() == denied
+    assert not {"S01", "S03", "S04"} & dict(linkwright.link(*sides, rejected=beside).pairs()).keys()
+    if "sssom" in name:
+        rows = linkwright.read_links(tmp_path / name, relations=["exact", "negated"])
+        no_links = rows.filter((pl.col("relation") == "negated") | pl.col("target_id").is_null())
+        assert no_links.select("source_id", "target_id").rows() == denied
+
+
+def test_a_review_of_the_first_release_is_closed_to_others_and_keeps_its_steps(root, tmp_path):
+    folder = shutil.copytree(root / "tests/released/0.1/data", tmp_path / "data")
+    path = Path(shutil.copy(root / "tests/released/0.1/review.sqlite", tmp_path))
+    path.chmod(0o644)
+    with closing(sqlite3.connect(path)) as database:
+        [(stored,)] = database.execute("SELECT count(*) FROM decisions")
+    with Review(folder / "shop-no-ids.csv", folder / "stock.csv", path) as review:
+        review.no_match(review.queue(1)[0])
+        review.undo()
+        assert review.progress()["decisions"] == stored
+    assert path.stat().st_mode & 0o777 == 0o600

@@ -24,7 +24,7 @@ else:
     _Path = type(Path())  # before Python 3.12, only the platform's own class has subclasses
 
 # The parameters that name what a command writes.
-_OUTPUTS = ("output", "merged", "html", "save_rules", "save_paths")
+_OUTPUTS = ("output", "rejected_output", "merged", "html", "save_rules", "save_paths")
 _STREAM = Path("-")
 _PANEL = "Files"
 

@@ -1,9 +1,6 @@
 """`linkwright review`."""
 
 import logging
-import socket
-import threading
-import webbrowser
 from pathlib import Path
 from typing import Annotated
 
@@ -27,6 +24,10 @@ def review(
         Path | None,
         Option(help="The SQLite file of the decisions; by default the output's name + .sqlite."),
     ] = None,
+    rejected_output: Annotated[
+        Path | None,
+        Option(help="Export the rejections here; beside links.csv, links.rejected.csv by default."),
+    ] = None,
     port: Annotated[
         int, Option(min=0, max=65535, metavar="N", help="The page's port; 0 picks a free one.")
     ] = 8765,
@@ -43,34 +44,34 @@ def review(
         import_extra(module, "serve")
     from linkwright.formats import check_writable
     from linkwright.review import Review
-    from linkwright.server.review import create_app
+    from linkwright.review.exports import rejected_path
+    from linkwright.server.review.app import create_app
     from linkwright.server.running import run
 
     database = database or Path(f"{output.name if isinstance(output, Address) else output}.sqlite")
-    if database.resolve() == output.resolve():
-        raise InputError(output, "the output would replace the database; choose another name")
+    rejected = rejected_output or rejected_path(output)
+    if database.resolve() in (output.resolve(), rejected.resolve()):
+        raise InputError(database, "an output would replace the database; choose another name")
+    if rejected.resolve() == output.resolve():
+        raise InputError(output, "the links and the rejections need a file each")
     for path in output, database:
         linking.refuse_overwriting(path)
-    check_writable(output)
+    try:
+        linking.refuse_overwriting(rejected)
+    except InputError as error:
+        cause = "this is one of the inputs; name another file with --rejected-output"
+        raise InputError(rejected, cause) from error
+    for path in output, rejected:
+        check_writable(path)
 
     with Review(database=database, **linking.arguments()) as session:
 
         def export() -> str:
-            session.export(output, join=join, keep_unmatched=keep_unmatched)
-            return str(output)
+            session.export(output, join=join, keep_unmatched=keep_unmatched, rejected=rejected)
+            return f"the links to {output}, and the rejections to {rejected}"
 
-        app = create_app(session, export)
-        port = port or _free_port()
-        if not no_browser:
-            # A browser that runs in the terminal does not return until it is closed.
-            address = f"http://{_HOST}:{port}/"
-            opening = threading.Thread(target=webbrowser.open, args=[address], daemon=True)
-            app.router.on_startup.append(opening.start)
         _logger.info("decisions are kept in %s; Ctrl-C exports and stops", database)
-        run(app, _HOST, port)
+        opener = None if no_browser else Path(f"{database}.html")
+        app = create_app(session, export)
+        run(app, _HOST, port, path=f"/?token={session.token}", opener=opener)
         _logger.info("wrote %s", export())
-
-
-def _free_port() -> int:
-    with socket.create_server((_HOST, 0)) as probe:
-        return int(probe.getsockname()[1])

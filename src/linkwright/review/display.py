@@ -21,10 +21,15 @@ def fields(entity: Entity, other: Entity | None = None) -> list[dict[str, Any]]:
 
     Words are sought in all of the other's fields, as the two sides seldom divide them alike.
     """
-    theirs = "" if other is None else " ".join(text for _, text in _texts(other))
-    shared = {exact_key(token) for token in _TOKEN.findall(theirs)}
+    theirs = dict([] if other is None else _texts(other))
+    shared = {exact_key(token) for token in _TOKEN.findall(" ".join(theirs.values()))}
+    compared = other is not None
     return [
-        {"name": name, "value": text, "differences": [] if other is None else _spans(text, shared)}
+        {
+            "name": name,
+            "value": text,
+            "differences": _spans(text, shared) if compared and _marks(name, theirs) else [],
+        }
         for name, text in _texts(entity)
     ]
 
@@ -48,6 +53,11 @@ def _texts(entity: Entity) -> list[tuple[str, str]]:
         *entity.properties.items(),
     ]
     return [(name, text) for name, value in values if (text := _as_text(value))]
+
+
+def _marks(name: str, theirs: dict[str, str]) -> bool:
+    """A definition that stands beside none would be marked whole."""
+    return name != "definition" or name in theirs
 
 
 def _as_text(value: Any) -> str:

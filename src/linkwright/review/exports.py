@@ -5,9 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
-from linkwright.core.errors import warn
+from linkwright.core.errors import InputError, warn
 from linkwright.core.system.files import PathLike
-from linkwright.formats import registry, write_links, write_table
+from linkwright.formats import read_table, registry, write_links, write_table
 from linkwright.formats.io.formulas import without_formulas
 from linkwright.formats.io.streams import plain_name
 from linkwright.formats.links.files import written_frame
@@ -21,18 +21,22 @@ _COLUMNS = dict.fromkeys(("source_id", "target_id", "source_label", "target_labe
 
 
 def rejected_path(output: PathLike) -> Path:
-    """Name the table of rejected pairs that goes beside an output.
+    """Name the table of rejected pairs that goes beside an output, unless another file is there.
 
     >>> [rejected_path(name).name for name in ("a.csv.gz", "a.b.sssom.tsv")]
     ['a.rejected.csv.gz', 'a.b.rejected.tsv']
     """
     path, plain = Path(output), plain_name(output)
     format = registry.by_suffix(path, *registry.WRITTEN)
-    if format is None:
-        return path.with_name(f"{path.name}.rejected.tsv")
-    cut = len(plain) - max(len(suffix) for suffix in format.suffixes if plain.endswith(suffix))
-    extension = path.name[cut:] if format.holds == "table" else ".tsv"
-    return path.with_name(f"{path.name[:cut]}.rejected{extension}")
+    cut, extension = len(path.name), ".tsv"
+    if format is not None:
+        cut = len(plain) - max(len(end) for end in format.suffixes if plain.endswith(end))
+        extension = path.name[cut:] if format.holds == "table" else extension
+    beside = path.with_name(f"{path.name[:cut]}.rejected{extension}")
+    if beside.exists() and read_table(beside).columns not in ([], list(_COLUMNS)):
+        cause = "a review did not write this; move it, or name another file with --rejected-output"
+        raise InputError(beside, cause)
+    return beside
 
 
 def rejections(verdicts: Verdicts, source: Side, target: Side) -> pl.DataFrame:

@@ -54,10 +54,11 @@ def line(source_id: str, links: Links, verdict: Verdict, chances: Floats | None)
     """Return a source's name, its links' names and what was decided, for a list."""
     row, target = links.source.positions[source_id], links.target
     linked = linked_targets(links, source_id)
+    names = "; ".join(target.names[target.positions[id_]] or id_ for id_ in linked)
     return {
         "id": source_id,
         "label": links.source.names[row] or source_id,
-        "detail": "; ".join(f"→ {target.names[target.positions[id_]] or id_}" for id_ in linked),
+        "detail": names and f"→ {names}",
         "probability": None if chances is None else float(chances[row]),
         "decision": verdict.status,
     }

@@ -10,7 +10,7 @@ import numpy as np
 
 from linkwright.core import ontology
 from linkwright.core.entities import Entities
-from linkwright.core.entity import Entity, label_texts
+from linkwright.core.entity import Entity, description_text, label_texts
 from linkwright.formats.graphs.fragments import readable_name
 
 # What the other end of an edge is to its head, and to its tail.
@@ -43,19 +43,24 @@ class Relatives:
         around = self._around(entity.id)
         headings = sorted(around, key=lambda heading: [*_FIRST, heading].index(heading))
         fields: dict[str, Any] = {h: sorted(around[h]) for h in headings[:_MOST_RELATIONS]}
-        if self._entities.origin.kind == "ontology":
-            fields = {"synonyms": label_texts(entity)[1:], **fields}
-            entity = replace(entity, labels=entity.labels[:1])
+        is_term = self._entities.origin.kind == "ontology"
+        if is_term:
+            # A definition is long, and would push the hierarchy out of sight.
+            own = {"synonyms": label_texts(entity)[1:], **fields}
+            fields = own | {"definition": description_text(entity)}
+            if (kind := entity.properties.get("type")) != ontology.CLASS:
+                fields["kind"] = kind
+            entity = replace(entity, labels=entity.labels[:1], description=None)
         for key, value in entity.properties.items():
             name = self._heading(key)
-            if self._entities.origin.kind != "ontology" or not _BOOKKEEPING.fullmatch(name):
+            if not (is_term and _BOOKKEEPING.fullmatch(name)):
                 fields[key if name in fields else name] = value
         return replace(entity, properties=fields)
 
     def _around(self, id: str) -> dict[str, set[str]]:
         around = defaultdict(set)
         triples, node = self._graph.triples, self._nodes.get(id, -1)
-        for own, other, arrow in (0, 2, "{}"), (2, 0, "← {}"):
+        for own, other, arrow in (0, 2, "{}"), (2, 0, "{} (incoming)"):
             for edge in triples[np.flatnonzero(triples[:, own] == node)].tolist():
                 relation = self._graph.relations[edge[1]]
                 if name := self._name(self._graph.nodes[edge[other]]):

@@ -265,9 +265,10 @@ class Review:
                 that name. Beside `links.csv` it is `links.rejected.csv` by default.
         """
         with self._lock:
+            rejected = rejected or exports.rejected_path(path)
             denied = exports.rejections(self._verdicts, self._source, self._target)
             exports.write_reviewed(self._links, denied, path, join, keep_unmatched)
-            exports.write_rejections(denied, rejected or exports.rejected_path(path))
+            exports.write_rejections(denied, rejected)
 
     @property
     @internal

@@ -127,8 +127,8 @@ def protect(
     Args:
         cors: The path of the routes that are shared with other origins. The token may also follow
             it, as `token_path` writes it.
-        assets: The path of a page's own files, which need no token. That page sends the token
-            itself, and gets no cookie: a browser would show it to this machine's other servers.
+        assets: The path of a page's own files, which need no token. That page is for this machine
+            only, and sends the token itself: a browser would show a cookie to other ports too.
     """
     app.add_middleware(_Guard, access or Access(), limits or Limits(), cors, assets)
     for kind in (HTTPException, RequestValidationError, LinkwrightError):
@@ -201,7 +201,7 @@ class _Guard:
             same = origin is None or urlsplit(origin).netloc.lower() == host.lower()
         except ValueError as error:
             raise HTTPException(400, "the Host or Origin header is malformed") from error
-        if not self.access.knows(name):
+        if not (is_loopback(name) if self.assets else self.access.knows(name)):
             raise HTTPException(403, f"this server does not answer to the host name {name!r}")
         if not (same or (shared and self.access.welcomes(origin or ""))):
             remedy = "; --allow-origin lets it in" if shared else ""

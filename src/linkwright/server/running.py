@@ -2,28 +2,49 @@
 
 import signal
 import socket
+import threading
+import webbrowser
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
+from html import escape
+from pathlib import Path
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from linkwright.core.errors import LinkwrightError
+from linkwright.core.system.files import atomic_file
 
 
-def run(app: ASGIApp, host: str, port: int, *, path: str = "/") -> None:
+def run(app: ASGIApp, host: str, port: int, *, path: str = "/", opener: Path | None = None) -> None:
     """Serve `app`, once its address is on stdout, and return when told to stop.
 
     Args:
         port: 0 picks a free one.
         path: What follows the port in the printed address.
+        opener: Open the address in a browser, through a file of this name.
     """
     # No access log: an address may hold the token.
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none"))
     with _listen(host, port) as listener, _stopping(server):
         name = f"[{host}]" if ":" in host else host
-        print(f"http://{name}:{listener.getsockname()[1]}{path}", flush=True)
-        server.run([listener])
+        address = f"http://{name}:{listener.getsockname()[1]}{path}"
+        print(address, flush=True)
+        with nullcontext() if opener is None else _opening(address, opener):
+            server.run([listener])
+
+
+@contextmanager
+def _opening(address: str, page: Path) -> Iterator[None]:
+    """Send a browser on from a private file, since anyone can read a command line's token."""
+    with atomic_file(page, private=True) as scratch:
+        scratch.write_text(f'<meta http-equiv="refresh" content="0; url={escape(address)}">')
+    # A browser that runs in the terminal does not return until it is closed.
+    threading.Thread(target=webbrowser.open, args=[page.resolve().as_uri()], daemon=True).start()
+    try:
+        yield
+    finally:
+        page.unlink(missing_ok=True)
 
 
 @contextmanager

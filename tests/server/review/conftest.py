@@ -1,10 +1,17 @@
 import shutil
 import signal
+import socket
 import subprocess
 import sys
+import threading
+from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import pytest
+import uvicorn
 from playwright.sync_api import expect
+
+from linkwright.server.review.app import create_app
 
 PATIENCE = 30_000
 
@@ -27,7 +34,7 @@ class Command:
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.address = self.process.stdout.readline().strip()
-        self.port = self.address.rstrip("/").rpartition(":")[2]
+        self.port = urlsplit(self.address).port
 
     def stop(self, how=signal.SIGKILL):
         self.process.send_signal(how)
@@ -49,20 +56,40 @@ def start():
 
 
 @pytest.fixture
-def visit(browser):
-    """Open the page. The test fails if it asks another server, throws, or breaks its policy."""
-    page, problems = browser.new_page(), []
-    page.set_default_timeout(PATIENCE)
+def serve():
+    """Serve a review from a thread, which spares a test the start of a process."""
+    with ExitStack() as stack:
+
+        def run(review):
+            stack.enter_context(review)
+            listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+            app = create_app(review, lambda: "nothing")
+            server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+            thread = threading.Thread(target=server.run, args=[[listener]])
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            return f"http://127.0.0.1:{listener.getsockname()[1]}/?token={review.token}"
+
+        yield run
+
+
+@pytest.fixture
+def visit(browser, serve):
+    """Open a tab. The test fails if it asks another server, throws, or breaks its policy."""
+    context, problems = browser.new_context(), []
+    context.set_default_timeout(PATIENCE)
     expect.set_options(timeout=PATIENCE)
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("console", lambda said: "Failed to load" in said.text or problems.append(said.text))
 
     def open_page(address):
-        page.on("request", lambda sent: sent.url.startswith(address) or problems.append(sent.url))
+        page, home = context.new_page(), address.partition("?")[0]
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("console", lambda said: "Failed to load" in said.text or problems.append(said.text))
+        page.on("request", lambda sent: sent.url.startswith(home) or problems.append(sent.url))
         page.goto(address)
         page.wait_for_selector("main[aria-busy=false]")
         return page
 
     yield open_page
-    page.close()
+    context.close()
     assert problems == []

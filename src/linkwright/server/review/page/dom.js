@@ -33,3 +33,36 @@ export function percent(share) {
   if (share < 0.01 && share > 0) return "<1%";
   return `${Math.round(share * 100)}%`;
 }
+
+export const figure = (number) => number.toLocaleString("en");
+export const counted = (number, noun) => `${figure(number)} ${noun}${number === 1 ? "" : "s"}`;
+
+const SIGNS = { accepted: ["✓", "good"], rejected: ["✕", "bad"], "no match": ["∅", "warn"] };
+
+export function sign(decision) {
+  const [symbol, tone] = SIGNS[decision];
+  return element(`span.sign.${tone}`, { role: "img", "aria-label": decision, title: decision }, symbol);
+}
+
+/** Give the keys back to the page, so that Space does not press a control again. */
+export const focusPage = () => document.querySelector("main").focus({ preventScroll: true });
+
+/** Open a dialog, and resolve to the value of the button that closed it; "" for Esc or Cancel. */
+export function answerOf(id) {
+  const dialog = byId(id);
+  dialog.showModal();
+  // Not `close`, which comes late enough for the next key to get in first.
+  return new Promise((resolve) => {
+    dialog.onsubmit = ({ submitter }) => resolve(submitter.value);
+    dialog.oncancel = () => resolve("");
+  });
+}
+
+/** Ask a question. `choices` maps each answer to its button's words, and the first is Enter's. */
+export function ask(title, text, choices) {
+  fill("ask-title", title);
+  fill("ask-text", text);
+  fill("ask-choices",
+    Object.entries({ ...choices, "": "Cancel" }).map(([value, words]) => element("button", { value }, words)));
+  return answerOf("ask");
+}

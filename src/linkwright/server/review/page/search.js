@@ -1,8 +1,8 @@
 // The box that finds a target which the linker did not offer.
 
-import { get, Lost } from "./api.js";
-import { byId, element, fill } from "./dom.js";
-import { counted, named } from "./panels.js";
+import { get } from "./api.js";
+import { byId, counted, element, fill, focusPage } from "./dom.js";
+import { named } from "./pair.js";
 
 const PAUSE = 120;
 
@@ -26,7 +26,7 @@ export function startSearch(sourceId, pick) {
     [found, box.value] = [[], ""];
     asked += 1;
     show("");
-    if (document.activeElement === box) document.querySelector("main").focus({ preventScroll: true });
+    if (document.activeElement === box) focusPage();
   }
 
   function take(target) {
@@ -41,11 +41,11 @@ export function startSearch(sourceId, pick) {
     let targets = [], note = "";
     try {
       if (query) {
-        targets = await get("search", { query, source_id: sourceId() });
+        targets = await get("search", { query, id: sourceId() });
         note = targets.length ? `${counted(targets.length, "result")}: ↑ ↓ move, Enter picks` : "Nothing found.";
       }
     } catch (error) {
-      note = `No search: ${error instanceof Lost ? "the server does not answer" : error.message}.`;
+      note = `No search: ${error.message}.`;
     }
     if (mine !== asked) return;
     [found, chosen] = [targets, 0];

@@ -1,9 +1,9 @@
-// The middle of the page: a source beside one candidate, and the evidence for the two.
+// A source beside one candidate, the evidence for the two, and the other candidates.
 
-import { bar, byId, element, fill, percent } from "./dom.js";
+import { bar, byId, element, figure, fill, percent, sign } from "./dom.js";
 
 /** Return `text` with its spans marked. The server counts code points, not UTF-16 units. */
-function marked(text, spans) {
+export function marked(text, spans) {
   const points = [...text], parts = [];
   let done = 0;
   for (const [start, end] of spans) {
@@ -33,7 +33,15 @@ export function standing(item, candidate) {
   return candidate?.linked ? ["linked", ""] : ["not linked", "plain"];
 }
 
-export function showPair(item, candidate) {
+/** Say who else has a target. That is a warning where targets are not shared. */
+function holders({ held_by, holders: count }, exclusive) {
+  const each = held_by.map(({ id, label, confirmed }, place) =>
+    [place > 0 && ", ", element("bdi", {}, label), ` (${id}${confirmed ? ", confirmed" : ""})`]);
+  return element(exclusive ? "p.holders.warn" : "p.holders.plain", {},
+    "This target is linked to ", each, count > held_by.length && ` and ${figure(count - held_by.length)} more`, ".");
+}
+
+export function showPair(item, candidate, exclusive) {
   const [words, tone] = standing(item, candidate), { sentence } = item;
   const nobody = element("div.side", {},
     element("p.eyebrow", {}, "Target"),
@@ -45,6 +53,7 @@ export function showPair(item, candidate) {
         element(`span.badge.${tone}`, {}, words),
         candidate?.probability != null &&
           element("span.muted", {}, " probability ", element("b", {}, percent(candidate.probability))))),
+    candidate?.holders > 0 && holders(candidate, exclusive),
     sentence &&
       element("blockquote", { dir: "auto" }, marked(sentence.text, [[sentence.start, sentence.end]])),
     // A mention has no description, so all of its candidate's would be marked.
@@ -56,28 +65,45 @@ export function showPair(item, candidate) {
   showEvidence(candidate ?? {});
 }
 
+export function named({ id, label, fields, linked, holders: count }) {
+  const about = fields.find((field) => field.name === "description")?.value;
+  const details = [linked && "linked", count > 0 && !linked && "has a link", id, about].filter(Boolean).join(" · ");
+  return element("span.name", {}, element("bdi", {}, label), element("small", {}, details));
+}
+
+export function showCandidates(candidates, chosen, choose) {
+  fill("candidates", candidates.map((candidate, place) =>
+    element("li", {},
+      element(`button.row.${candidate.decision ?? ""}`,
+        { onclick: () => choose(place), "aria-current": candidate === chosen },
+        place < 9 && element("kbd", {}, place + 1),
+        named(candidate),
+        candidate.decision && sign(candidate.decision),
+        candidate.probability != null && element("span.muted", {}, percent(candidate.probability))))));
+}
+
 export function showNothing(title, advice) {
   fill("pair", element("div.empty", {}, element("h2", {}, title), element("p.muted", {}, advice)));
   showEvidence({});
 }
 
-function showEvidence({ evidence = [], contender, note }) {
+export function showEvidence({ evidence = [], contender, note }) {
   const most = Math.max(1e-9, ...evidence.map(({ amount }) => Math.abs(amount ?? 0)));
   const row = ({ name, detail, amount }) => {
     const reach = 0.5 + amount / most / 2;
-    const figure = amount != null && `${amount < 0 ? "−" : "+"}${Math.abs(amount).toFixed(2)}`;
+    const signed = amount != null && `${amount < 0 ? "−" : "+"}${Math.abs(amount).toFixed(2)}`;
     return element(amount < 0 ? "tr.bad" : "tr.good", {},
       element("th", { scope: "row" }, name),
       element("td.muted", {}, detail),
-      element("td.gauge", {}, figure && bar(Math.min(0.5, reach), Math.max(0.5, reach))),
-      element("td.number", {}, figure));
+      element("td.gauge", {}, signed && bar(Math.min(0.5, reach), Math.max(0.5, reach))),
+      element("td.number", {}, signed));
   };
   byId("evidence").hidden = !evidence.length && !note;
   fill("evidence",
     element("h2", { id: "evidence-title" }, "Evidence"),
     element("table", { "aria-labelledby": "evidence-title" }, element("tbody", {}, evidence.map(row))),
-    contender && element("p", {},
-      element("span.muted", {}, contender.linked ? "This target is linked to " : "Its next best source is "),
+    contender && !contender.linked && element("p", {},
+      element("span.muted", {}, "The target's next best source is "),
       element("bdi", {}, contender.label || contender.id),
       contender.probability != null && element("span.muted", {}, ` (${percent(contender.probability)})`)),
     note && element("p.muted", {}, note));
