@@ -298,3 +298,11 @@ def test_a_review_of_the_first_release_is_closed_to_others_and_keeps_its_steps(r
         review.undo()
         assert review.progress()["decisions"] == stored
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_pairs_that_the_known_links_deny_stay_rejected_after_relinking(start, sides):
+    labels = pl.DataFrame({"source_id": ["S01", "S04"], "target_id": ["7005", "7002"]})
+    review = start(*sides, known=labels.with_columns(match=pl.Series(["no", "yes"])))
+    review.no_match("S03")
+    review.relink()
+    assert "7005" not in targets(review, "S01")

@@ -23,11 +23,15 @@ _COLUMNS = dict.fromkeys(("source_id", "target_id", "source_label", "target_labe
 def rejected_path(output: PathLike) -> Path:
     """Name the table of rejected pairs that goes beside an output, unless another file is there.
 
-    >>> [rejected_path(name).name for name in ("a.csv.gz", "a.b.sssom.tsv")]
-    ['a.rejected.csv.gz', 'a.b.rejected.tsv']
+    >>> [rejected_path(name).name for name in ("a.csv.gz", "a.b.sssom.tsv", "a.xlsx#b")]
+    ['a.rejected.csv.gz', 'a.b.rejected.tsv', 'a.xlsx.b.rejected.tsv']
     """
-    path, plain = Path(output), plain_name(output)
-    format = registry.by_suffix(path, *registry.WRITTEN)
+    path, format = Path(output), registry.by_suffix(output, *registry.WRITTEN)
+    if place := registry.place_of(output):
+        # A server's table has no folder to stand beside.
+        path, format = Path(path.name) if place.format.name == "postgresql" else path, None
+        path = path.with_name(path.name.replace("#", "."))
+    plain = plain_name(path)
     cut, extension = len(path.name), ".tsv"
     if format is not None:
         cut = len(plain) - max(len(end) for end in format.suffixes if plain.endswith(end))
@@ -69,4 +73,5 @@ def write_reviewed(
         relation=pl.when(is_pair).then(pl.lit(NEGATED)), reviewed=True
     )
     linked = written_frame(links, join=False, keep_unmatched=keep_unmatched)
-    write_mappings(pl.concat([linked, denied], how="diagonal"), path, decided=True)
+    rows, prefixes = pl.concat([linked, denied], how="diagonal"), links.source.prefixes
+    write_mappings(rows, path, decided=True, prefixes=(prefixes, links.target.prefixes))

@@ -12,7 +12,8 @@ from linkwright.core.links import Links
 from linkwright.formats import read_links
 from linkwright.pipeline.driver import run
 from linkwright.pipeline.options import Options
-from linkwright.pipeline.rejected import read_rejected
+from linkwright.pipeline.rejected import RejectedIds, read_rejected, refused_in
+from linkwright.pipeline.tasks import choose_task
 from linkwright.review.decisions import Verdict, Verdicts, accepted_pairs, rejected_pairs
 
 _IDS = {"source_id": pl.String, "target_id": pl.String}
@@ -32,11 +33,17 @@ class Inputs:
         """Link, with the decisions added to the caller's known and rejected pairs."""
         options = self._options
         if verdicts:
-            given = options.rejected
-            earlier = [] if given is None else read_rejected(given, self.source, self.target)
-            rejected = [*earlier, *rejected_pairs(verdicts)] or None
+            rejected = [*self._rejected(), *rejected_pairs(verdicts)] or None
             options = replace(options, known=self._known(verdicts), rejected=rejected)
         return run(options)
+
+    def _rejected(self) -> RejectedIds:
+        """Return the caller's rejected pairs, those among the known ones included."""
+        options, sides = self._options, (self.source, self.target)
+        pairs = [] if options.rejected is None else [*read_rejected(options.rejected, *sides)]
+        if options.known is not None:
+            pairs += refused_in(options.known, *sides, options.task or choose_task(*sides))
+        return pairs
 
     def _known(self, verdicts: Verdicts) -> pl.DataFrame | None:
         rows: list[tuple[str, str | None]] = [*accepted_pairs(verdicts)]
@@ -49,6 +56,7 @@ class Inputs:
                 given,
                 source_ids=self.source.ids,
                 target_ids=self.target.ids if isinstance(self.target, Entities) else (),
+                prefixes=(self.source.prefixes, self.target.prefixes),
                 name=os.fspath(given) if isinstance(given, os.PathLike) else "known links",
             )
             pairs = earlier.select(*_IDS).iter_rows()
