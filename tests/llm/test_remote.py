@@ -294,3 +294,35 @@ def test_counts_leave_out_retries_and_the_tokens_of_cached_calls(chat_server):
 def test_bad_settings_are_named(name, options):
     with pytest.raises(LinkwrightError, match=next(iter(options), "provider/model")):
         create_client(name, **options)
+
+
+@pytest.mark.parametrize(
+    ("thought", "usage"),
+    [
+        ({"content": "", "reasoning": "Let me see"}, {}),
+        ({"content": None, "reasoning_content": "Let me see"}, {}),
+        ({"content": "<think>Let me see"}, {}),
+        ({"content": '{"cho'}, {"total_tokens": 150}),
+    ],
+    ids=["Ollama", "llama.cpp", "in the text", "Gemini"],
+)
+def test_a_model_that_reasons_unasked_gets_room_from_then_on(chat_server, thought, usage):
+    def model(body):
+        reply = {"choices": [{"message": thought, "finish_reason": "length"}]}
+        reply["usage"] = {"prompt_tokens": 100, "completion_tokens": 3} | usage
+        return GOOD if body["max_tokens"] > 2000 else (200, {}, reply)
+
+    client, chat_server.answer = connect("ollama", cache=False), model
+    first, second = ask(client), ask(client)
+    assert first.data == second.data == GOOD
+    assert [body["max_tokens"] for body in chat_server.requests] == [50, 4146, 4146]
+    assert (first.prompt_tokens, second.prompt_tokens) == (200, 100)
+
+
+@pytest.mark.parametrize(
+    "said", ["API key not valid. Please pass a valid API key.", "API key expired"]
+)
+def test_gemini_s_400_for_a_wrong_key_stops_the_job(chat_server, said):
+    chat_server.script = [(400, {}, [{"error": {"message": said, "status": "INVALID_ARGUMENT"}}])]
+    with pytest.raises(LlmUnavailable, match="OPENAI_API_KEY"):
+        ask(connect())

@@ -23,6 +23,12 @@ _TOO_LONG = re.compile(
     r"exceed_context_size|context_length_exceeded|(maximum|exceeds the) context|prompt is too long"
 )
 _NO_CREDIT = re.compile(r"insufficient_quota|credit balance is too low")
+# Gemini and xAI answer a wrong or missing key with 400.
+_WRONG_KEY = re.compile(
+    r"API_KEY_INVALID|API key (not valid|expired)|(pass a valid|invalid|incorrect)[ _]API[ _]key"
+    r"|(Missing|invalid) Authorization header",
+    re.IGNORECASE,
+)
 _NO_MODEL = re.compile(r"model_not_found|invalid model|model \S+ (not found|does not exist)", re.I)
 
 
@@ -145,7 +151,8 @@ class Endpoint:
         cause = f"{self.url} answered with status {status}"
         if response.is_redirect:
             return LlmUnavailable(f"{cause}, a redirect, which is not followed: give its address")
-        if status in (401, 403):  # the body is left out, since it often quotes part of the key
+        # The body is left out, since it often quotes part of the key.
+        if status in (401, 403) or (status == 400 and _WRONG_KEY.search(text)):
             return LlmUnavailable(f"{cause}: {self._key_hint}")
         if said := self._brief(_explanation(text)):
             cause += f" ({said})"
@@ -174,9 +181,10 @@ def _explanation(text: str) -> str:
     """Find the message in an error's body, where each provider puts it."""
     try:
         body = json.loads(text)
+        body = body[0] if isinstance(body, list) else body  # as Gemini wraps it
         error = body.get("error", body)
         return str(error if isinstance(error, str) else error["message"])
-    except (ValueError, RecursionError, AttributeError, KeyError, TypeError):
+    except (ValueError, RecursionError, AttributeError, LookupError, TypeError):
         return text
 
 

@@ -1,5 +1,6 @@
 """Clients for OpenAI's Chat Completions API, which many servers speak, and Anthropic's Messages."""
 
+import json
 import os
 import re
 from abc import abstractmethod
@@ -15,6 +16,12 @@ _HOSTED_CONTEXT = 100_000
 _HOSTED_CONCURRENCY = 4
 # Reasoning counts against the limit on a reply. Only what is used is paid for.
 _ROOM_TO_REASON = 4096
+# Servers that do not set the reasoning apart leave it in the text.
+_THOUGHTS = re.compile(r"\A\s*<think>.*?(</think>\s*|\Z)", re.DOTALL)
+
+
+class _CutOffReasoning(LlmFailure):
+    """The limit on the reply went on reasoning."""
 
 
 class RemoteClient(LlmClient):
@@ -55,10 +62,29 @@ class RemoteClient(LlmClient):
             concurrency=self.concurrency,
         )
         self._refused: frozenset[str] = frozenset()
+        self._is_reasoning = False
 
     def generate(self, messages: Messages, schema: Schema | None, max_tokens: int) -> Reply:
         if self._lacks_key:  # not sooner, so that a dry run or a cached one needs no key
             raise LlmUnavailable(f"{self.name} needs a key: set {self.key_variable}")
+        if self._is_reasoning:
+            return self._ask(messages, schema, max_tokens + _ROOM_TO_REASON)
+        try:
+            return self._ask(messages, schema, max_tokens)
+        except _CutOffReasoning as first:
+            self._is_reasoning = True
+            spent = first.prompt_tokens, first.completion_tokens
+        try:
+            reply = self._ask(messages, schema, max_tokens + _ROOM_TO_REASON)
+        except LlmFailure as failure:
+            failure.prompt_tokens += spent[0]
+            failure.completion_tokens += spent[1]
+            raise
+        return Reply(
+            reply.text, None, reply.prompt_tokens + spent[0], reply.completion_tokens + spent[1]
+        )
+
+    def _ask(self, messages: Messages, schema: Schema | None, max_tokens: int) -> Reply:
         body = self._post(messages, schema, max_tokens)
         try:
             text, stop, (asked, written) = self._read(body)
@@ -71,10 +97,11 @@ class RemoteClient(LlmClient):
             asked = sum(estimate_tokens(message["content"]) for message in messages)
             written = estimate_tokens(text)
         if stop in ("length", "max_tokens", "model_context_window_exceeded"):
-            raise LlmFailure(f"{self.name} was cut off at its limit of tokens", asked, written)
+            failure = _CutOffReasoning if _has_reasoned(body, text, max_tokens) else LlmFailure
+            raise failure(f"{self.name} was cut off at its limit of tokens", asked, written)
         if stop in ("refusal", "content_filter"):
             raise LlmFailure(f"{self.name} refused to answer", asked, written)
-        return Reply(text, None, asked, written)
+        return Reply(_THOUGHTS.sub("", text), None, asked, written)
 
     def _post(self, messages: Messages, schema: Schema | None, max_tokens: int) -> Any:
         """Ask, doing without each setting that this model turns out not to take."""
@@ -115,6 +142,18 @@ class RemoteClient(LlmClient):
     @abstractmethod
     def _read(self, body: Any) -> tuple[Any, Any, tuple[Any, Any]]:
         """Return the text, why it ended, and the tokens of the prompt and of the reply."""
+
+
+def _has_reasoned(body: Any, text: str, limit: int) -> bool:
+    """Tell whether a reply shows reasoning, or spent far more tokens than its text has."""
+    shown = r'"(reasoning|reasoning_content|thinking)": "[^"]|"reasoning_tokens": [1-9]'
+    if _THOUGHTS.match(text) or re.search(shown, json.dumps(body)):
+        return True
+    counts = {name: n for name, n in (body.get("usage") or {}).items() if isinstance(n, int)}
+    # Gemini counts its thoughts only in the total.
+    unseen = counts.get("total_tokens", 0) - counts.get("prompt_tokens", 0)
+    spent = max(unseen, counts.get("completion_tokens", 0), counts.get("output_tokens", 0))
+    return spent - estimate_tokens(text) > limit / 2 if spent else not text.strip()
 
 
 def _settings_refused(cause: str) -> set[str]:
