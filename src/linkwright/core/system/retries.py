@@ -8,9 +8,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import TypeVar
+from typing import TYPE_CHECKING, NoReturn, TypeVar
 
 from linkwright.core.errors import LinkwrightError, require_positive
+
+if TYPE_CHECKING:
+    from tenacity import RetryCallState
 
 T = TypeVar("T")
 
@@ -82,18 +85,35 @@ class Retries:
 
     def call(self, request: Callable[[], T]) -> T:
         """Return what `request` returns, calling it again while it raises `TransientError`."""
-        backoff, tries = self.first_wait, 0
-        while True:
-            tries += 1
-            try:
-                return request()
-            except TransientError as error:
-                asked = error.wait or 0.0
-                if asked > self.longest_wait:
-                    raise LinkwrightError(f"{error}; try again in {asked:,.0f} s") from error
-                if tries == self.attempts:
-                    raise LinkwrightError(f"{error}; gave up after try {tries}") from error
-                pause = min(asked + backoff * random.uniform(0.5, 1), self.longest_wait)
-                _logger.info("%s; trying again in %.1f s", error, pause)
-            self.sleep(pause)
-            backoff = min(2 * backoff, self.longest_wait)
+        import tenacity
+
+        backoff = tenacity.wait_exponential(self.first_wait, self.longest_wait)
+
+        def pause(state: tenacity.RetryCallState) -> float:
+            jittered = backoff(state) * random.uniform(0.5, 1)
+            return min(_asked(state) + jittered, self.longest_wait)
+
+        def give_up(state: tenacity.RetryCallState) -> NoReturn:
+            advice = f"gave up after try {state.attempt_number}"
+            if _asked(state) > self.longest_wait:
+                advice = f"try again in {_asked(state):,.0f} s"
+            raise LinkwrightError(f"{_failure(state)}; {advice}") from _failure(state)
+
+        return tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(TransientError),
+            stop=lambda s: s.attempt_number >= self.attempts or _asked(s) > self.longest_wait,
+            wait=pause,
+            sleep=self.sleep,
+            before_sleep=lambda s: _logger.info(
+                "%s; trying again in %.1f s", _failure(s), s.upcoming_sleep
+            ),
+            retry_error_callback=give_up,
+        )(request)
+
+
+def _failure(state: "RetryCallState") -> BaseException | None:
+    return state.outcome.exception() if state.outcome else None
+
+
+def _asked(state: "RetryCallState") -> float:
+    return getattr(_failure(state), "wait", None) or 0.0
