@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from linkwright import Entity
+from linkwright import Entity, read_links
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.system.retries import Retries
 from linkwright.sources import open_target
@@ -183,3 +183,40 @@ def test_the_command_links_mentions(cli, tmp_path, method):
     finished = cli("link", mentions, "wikidata", "-o", out, "--encoder", "none", *method)
     assert finished.code == 0, finished.err
     assert "m1,Q220" in out.read_text()
+
+
+def test_a_reader_does_not_wait_for_the_query_service(server):
+    lagged = {"code": "maxlag", "info": "Waiting for all", "type": "wikibase-queryservice"}
+    server.script = [(200, {"Retry-After": "5"}, {"error": lagged})]
+    assert ids(WikidataEntitySource(retries=Retries(attempts=1)).search("Ber")) == ["Q64"]
+    assert [asked.get("maxlag") for asked in server.seen] == ["5", None, None]
+
+
+def test_wikimedia_is_not_asked_without_a_contact(monkeypatch):
+    asked = []
+    monkeypatch.setattr(
+        WikidataEntitySource, "_try", lambda _, p: asked.append(p) or {"search": []}
+    )
+    monkeypatch.delenv("LINKWRIGHT_WIKIDATA_URL")
+    with pytest.raises(LinkwrightError, match="set LINKWRIGHT_USER_AGENT"):
+        WikidataEntitySource(user_agent="Atlas").search("Ber")
+    assert not asked
+    assert WikidataEntitySource(user_agent="Atlas (a@example.org)").search("Ber") == []
+
+
+@pytest.mark.parametrize("suffix", [".nt", ".sssom.tsv", ".rdf", ".nif.ttl"])
+def test_items_are_written_under_wikidata_s_address(cli, tmp_path, suffix):
+    (spans := tmp_path / "spans.csv").write_text("text,start,end\nBerlin is large.,0,6\n")
+    link = "link", spans, "wikidata", "--encoder", "none"
+    assert cli(*link, "-o", output := tmp_path / f"links{suffix}").code == 0
+    assert "http://www.wikidata.org/entity/" in output.read_text()
+    assert read_links(output, target_ids=["Q64"])["target_id"].to_list() == ["Q64"]
+    if suffix != ".nif.ttl":
+        assert "Q64" not in cli(*link, "--rejected", output).out
+
+
+def test_another_wikibase_has_its_own_address(server):
+    hit = {"id": "Q64", "concepturi": "https://example.org/entity/Q64"}
+    server.script = [(200, {}, {"search": [hit]})]
+    WikidataEntitySource().search("Ber")
+    assert WikidataEntitySource().prefixes == {"": "https://example.org/entity/"}

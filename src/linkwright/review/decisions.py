@@ -93,6 +93,7 @@ class ReviewedLinks(Links):
         pairs, candidates = accepted_pairs(verdicts), base.candidates
         if missed := sorted({id_ for _, id_ in pairs} - base.target.positions.keys()):
             grown = gather([*base.target, *map(target.get, missed)])
+            grown.origin = base.target.origin
             candidates = candidates.among(base.source, grown)
         rows, columns = candidates.source.positions, candidates.target.positions
         places = np.array([(rows[s], columns[t]) for s, t in pairs], np.int64).reshape(-1, 2).T

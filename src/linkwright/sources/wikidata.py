@@ -3,7 +3,7 @@
 import os
 import re
 import weakref
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,12 +15,16 @@ from linkwright.core.system.files import PathLike
 from linkwright.core.system.progress import track
 from linkwright.core.system.replies import ReplyCache
 from linkwright.core.system.retries import Retries, TransientError, is_transient, retry_after
+from linkwright.formats.graphs.iris import WIKIDATA, is_iri
 
 _API = "https://www.wikidata.org/w/api.php"
 _MOST_AT_ONCE = 50  # the API's limit, on ids in a request and on hits in a page
 _LONGEST_QUERY = 250  # no label or alias is longer
 _ANY_LANGUAGE = "mul"  # holds the names that are the same in many languages
 _ID = re.compile(r"(?:wd:|https?://\S+[/:])?([QP][1-9][0-9]{0,9})", re.IGNORECASE)
+_WIKIMEDIA = re.compile(r"https?://([\w.-]+\.)?wiki[dm]\w+\.org[:/]", re.IGNORECASE)
+_CONTACT = re.compile(r"\w@\w|https?://\w|User:\w")
+_QUERY_SERVICE = re.compile("queryservice|wdqs", re.IGNORECASE)
 _BUSY = ("maxlag", "ratelimited", "readonly", "internal_api_error")
 
 
@@ -29,10 +33,10 @@ class WikidataEntitySource(EntitySource):
 
     Args:
         languages: Codes, in order of preference. Each is searched, and gives names.
-        user_agent: Your project and an address, which Wikimedia's policy asks for. By default
+        user_agent: Your project and an address, which Wikimedia's policy demands. By default
             `$LINKWRIGHT_USER_AGENT`.
         url: The `api.php` to ask. By default `$LINKWRIGHT_WIKIDATA_URL`, or else Wikidata's.
-        maxlag: Wait while the service lags by more than these seconds; `None` never does.
+        maxlag: Wait while the databases lag by more than these seconds; `None` never does.
         cache: Whether to keep replies on disk, or the folder for them.
         cache_days: How long a kept reply counts.
         timeout: Seconds to wait for a reply.
@@ -65,6 +69,7 @@ class WikidataEntitySource(EntitySource):
         agent = user_agent or os.environ.get("LINKWRIGHT_USER_AGENT", "")
         if not (agent.isascii() and agent.isprintable()):
             raise LinkwrightError(f"a user agent must be one line of ASCII, not {agent!r}")
+        self._lacks_contact = bool(_WIKIMEDIA.match(self.url)) and not _CONTACT.search(agent)
         agent = f"{agent} Linkwright/{version('linkwright')} httpx/{httpx.__version__}".strip()
         self._client = httpx.Client(
             headers={"User-Agent": agent}, timeout=timeout, follow_redirects=True
@@ -74,6 +79,13 @@ class WikidataEntitySource(EntitySource):
         self._retries = retries or Retries()
         folder = None if isinstance(cache, bool) else cache
         self._cache = ReplyCache("wikidata", folder, cache_days * 86_400) if cache else None
+        self._namespace: str | None = None
+
+    @property
+    def prefixes(self) -> Mapping[str, str]:
+        """Ids are bare, under the address that the service's hits give, or else Wikidata's."""
+        stored = self._namespace or (self._cache and self._cache.get([self.url, "namespace"]))
+        return {"": stored or WIKIDATA}
 
     def search(self, query: str, top_k: int = 10) -> list[Entity]:
         return self.search_batch([query], top_k)[0]
@@ -117,6 +129,8 @@ class WikidataEntitySource(EntitySource):
             reply = self._ask("wbsearchentities", asked | page)
             try:
                 ids += [str(hit["id"]) for hit in reply["search"]]
+                for hit in reply["search"][:1]:
+                    self._note_namespace(str(hit.get("concepturi", "")).removesuffix(hit["id"]))
             except (KeyError, TypeError) as error:
                 raise self._unexpected(reply) from error
             if not reply["search"] or "search-continue" not in reply:
@@ -124,6 +138,12 @@ class WikidataEntitySource(EntitySource):
         if self._cache:
             self._cache.put((key, ids))
         return ids
+
+    def _note_namespace(self, namespace: str) -> None:
+        if namespace != self._namespace and is_iri(namespace):
+            self._namespace = namespace
+            if self._cache:
+                self._cache.put(([self.url, "namespace"], namespace))
 
     def _entities(self, ids: Iterable[str]) -> dict[str, Entity]:
         # Each entity is cached alone, so that another batch can use it. A missing one is `{}`.
@@ -163,13 +183,18 @@ class WikidataEntitySource(EntitySource):
         return records
 
     def _ask(self, action: str, parameters: dict[str, str]) -> dict[str, Any]:
-        return self._retries.call(lambda: self._try({"action": action} | parameters | self._common))
+        if self._lacks_contact:  # not sooner, so that a cached job needs none
+            raise LinkwrightError(
+                "Wikimedia wants a way to reach whoever uses its API: set LINKWRIGHT_USER_AGENT "
+                "to your project and an e-mail or web address, as in 'Atlas (me@example.org)'"
+            )
+        return self._retries.call(lambda: self._try({"action": action} | parameters))
 
     def _try(self, parameters: dict[str, str]) -> dict[str, Any]:
         import httpx
 
         try:
-            response = self._client.get(self.url, params=parameters)
+            response = self._client.get(self.url, params=parameters | self._common)
         except httpx.TransportError as error:
             raise TransientError(f"cannot reach {self.url}: {error}") from error
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
@@ -187,6 +212,11 @@ class WikidataEntitySource(EntitySource):
             raise self._unexpected(response.text) from error
         # The API's own errors come with status 200.
         code, info = str(problem.get("code", "")), " ".join(str(problem.get("info", "")).split())
+        if code == "maxlag" and _QUERY_SERVICE.search(str(problem)) and "maxlag" in self._common:
+            # That lag is there to slow edits, and can last for hours. We neither edit nor use the
+            # query service, and MediaWiki's manual lets a task that someone waits for omit maxlag.
+            del self._common["maxlag"]
+            return self._try(parameters)
         if code.startswith(_BUSY):
             raise TransientError(f"{self.url} is busy ({code}): {info}", wait)
         if problem and code != "no-such-entity":
