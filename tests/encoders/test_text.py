@@ -121,7 +121,7 @@ def test_identity_follows_content_and_damage_is_named(encoder, onnx_folder, tmp_
 def test_a_fetched_model_needs_no_network(encoder, monkeypatch, tmp_path):
     with monkeypatch.context() as patch:
         present = ["config.json", "tokenizer.json", "tokenizer_config.json", "onnx/model.onnx"]
-        patch.setattr(huggingface_hub, "list_repo_files", lambda name: present)
+        patch.setattr(huggingface_hub, "list_repo_files", lambda *_, **__: present)
         patch.setattr(huggingface_hub, "hf_hub_download", lambda _, f, **o: f"{encoder.name}/{f}")
         assert TextEncoder().identity == encoder.identity
     calls = cut_off_hub(monkeypatch)

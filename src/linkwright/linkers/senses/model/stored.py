@@ -1,5 +1,6 @@
 """The trained part on disk: a manifest, and an archive of arrays for each head."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from linkwright.core.errors import InputError, LinkwrightError
 from linkwright.core.system.files import PathLike, atomic_file
 from linkwright.core.system.store import read_manifest, write_manifest
 from linkwright.encoders import TextEncoder
+from linkwright.encoders.model_files import note_substitute
 from linkwright.linkers.senses.model.heads import Head
 from linkwright.linkers.senses.model.reading import Reader
 from linkwright.linkers.senses.model.scorer import SenseModel
@@ -63,6 +65,8 @@ def _described(reader: Reader) -> dict[str, Any]:
 
 
 def _reader(described: Mapping[str, Any], copy: PathLike | None, *, quantized: bool) -> Reader:
+    if copy and os.fspath(copy) != described["encoder"]:
+        note_substitute(os.fspath(copy), described["encoder"])
     encoder = TextEncoder(copy or described["encoder"], quantized=quantized)
     return Reader(encoder, described["layers"])
 
