@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array, csr_matrix
-from sparse_dot_topn import sp_matmul_topn
 
 from linkwright.core.arrays import Floats, Hits, Ints, Mask
 from linkwright.core.system.progress import track
@@ -12,6 +11,7 @@ from linkwright.core.system.threads import thread_count
 from linkwright.kernels.distinct_rows import search_distinct
 from linkwright.kernels.groups import expand_ranges
 from linkwright.kernels.recall import report_recall
+from linkwright.kernels.sparse_products import top_products
 
 HOW = "under each row's rarest terms"
 
@@ -61,7 +61,7 @@ def largest_products(queries: csr_array, postings: csr_matrix, k: int) -> Hits:
     found = []
     for start in track(range(0, queries.shape[0], _QUERIES_PER_STEP), "Searching"):
         step = csr_matrix(queries[start : start + _QUERIES_PER_STEP], dtype=np.float32)
-        top = sp_matmul_topn(step, postings, k, n_threads=thread_count()).tocoo()
+        top = top_products(step, postings, k, thread_count())
         found.append((top.row.astype(np.int64) + start, top.col.astype(np.int64), top.data))
     rows, columns, scores = map(np.concatenate, zip(*found, strict=True))
     return rows, columns, scores.astype(np.float64)

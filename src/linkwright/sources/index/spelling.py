@@ -7,11 +7,11 @@ compare, and so that adding a segment rewrites nothing.
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array, csr_matrix
-from sparse_dot_topn import sp_matmul_topn
 
 from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.core.system.threads import thread_count
 from linkwright.kernels.recall import report_recall
+from linkwright.kernels.sparse_products import top_products
 from linkwright.kernels.sparse_topk import HOW, largest_products, rarest_terms
 from linkwright.kernels.tfidf import Tfidf, count_terms
 from linkwright.sources.index.packing import Arrays
@@ -77,7 +77,7 @@ def spelled_like(
     shortlist = min(max(_SHORTLIST_FACTOR * top_k, _SHORTLIST), count)
     threads = thread_count() if probes.shape[0] >= _WORTH_THREADS else 1
     probing = csr_matrix(probes, dtype=np.float32)
-    top = sp_matmul_topn(probing, postings, shortlist, n_threads=threads).tocoo()
+    top = top_products(probing, postings, shortlist, threads)
     rows, found = top.row.astype(np.int64), top.col.astype(np.int64)
     hits = rows, found, np.minimum(_cosines(queries, columns, aliases, rows, found), 1)
     if count >= _WORTH_A_NOTE and probes.nnz < queries.nnz:
