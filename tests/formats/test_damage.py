@@ -110,3 +110,11 @@ def test_blink_rows_saved_by_pandas(save):
 def test_a_sense_keeps_its_id_however_its_accents_are_stored(save):
     pairs = read_pairs(save(PAIR + unicodedata.normalize("NFD", PAIR), "a.tsv"))
     assert pairs["source_id"].n_unique() == 1
+
+
+def test_an_index_segment_filled_with_zeros(tmp_path):
+    lw.AliasIndex.build([lw.Entity(id="1", labels=["lamp"])], folder=tmp_path)
+    (segment,) = tmp_path.glob("*.segment")
+    segment.write_bytes(bytes(segment.stat().st_size))
+    with pytest.raises(lw.InputError, match="damaged; build it again"):
+        lw.AliasIndex.open(tmp_path)

@@ -153,6 +153,9 @@ class FolderStore(MemoryStore):
             key: np.ndarray(shape, _number_type(dtype), data.data, offset)
             for key, (dtype, shape, offset) in entry["arrays"].items()
         }
+        for key in (key.removesuffix(".bytes") for key in arrays if key.endswith(".bytes")):
+            if arrays[f"{key}.offsets"][-1] != len(arrays[f"{key}.bytes"]):
+                raise ValueError(f"{name}.segment does not hold what the manifest says")
         removed = np.zeros(0, np.int64)
         if count:
             removed = np.fromfile(self._folder / _removed_file(name, count), "<i8").reshape(count)
