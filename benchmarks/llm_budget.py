@@ -9,8 +9,9 @@ import argparse
 
 from harness import data_folder, print_table
 
-from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
+from linkwright.datasets.mentions import MEDIC, load_ncbi
 from linkwright.datasets.senses import RaganatoDataset
+from linkwright.datasets.storage import data_file
 from linkwright.eval import evaluate_senses
 from linkwright.eval.annotated.linked_mentions import score_mentions
 from linkwright.formats import read_entities

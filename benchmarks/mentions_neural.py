@@ -14,7 +14,8 @@ import polars as pl
 from harness import data_folder, print_table
 
 from linkwright import BlinkLinker, GreedyMatcher, LinkwrightWarning, ReFinEDLinker, link
-from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
+from linkwright.datasets.mentions import MEDIC, load_ncbi
+from linkwright.datasets.storage import data_file
 from linkwright.eval.annotated.linked_mentions import score_mentions
 from linkwright.formats import read_entities
 from linkwright.neural import BiEncoder, CrossEncoder

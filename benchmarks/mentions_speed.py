@@ -16,7 +16,8 @@ from pathlib import Path
 
 from harness import ROOT, data_folder, peer_python, print_table
 
-from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
+from linkwright.datasets.mentions import MEDIC, load_ncbi
+from linkwright.datasets.storage import data_file
 from linkwright.encoders import TextEncoder
 from linkwright.eval.annotated.linked_mentions import score_mentions
 from linkwright.formats import read_entities

@@ -25,7 +25,8 @@ from harness import LINKWRIGHT, data_folder, print_table
 from serving import serving
 
 from linkwright import link
-from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
+from linkwright.datasets.mentions import MEDIC, load_ncbi
+from linkwright.datasets.storage import data_file
 from linkwright.formats import read_entities
 from linkwright.linkers.mentions.linker import MentionLinker
 from linkwright.linkers.tables.lookup.linker import LookupLinker

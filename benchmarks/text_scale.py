@@ -21,7 +21,8 @@ from unittest import mock
 import polars as pl
 from harness import LINKWRIGHT, cpu_seconds, data_folder, measure, print_table
 
-from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
+from linkwright.datasets.mentions import MEDIC, load_ncbi
+from linkwright.datasets.storage import data_file
 from linkwright.formats.lexical import semcor
 
 CHARACTERS = {"mentions": 450_000, "senses": 100_000}

@@ -19,8 +19,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from linkwright import Entities, Entity, link
-from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
+from linkwright.datasets.mentions import MEDIC, load_ncbi
 from linkwright.datasets.records import load_leipzig
+from linkwright.datasets.storage import data_file
 from linkwright.eval import Evaluator
 from linkwright.formats import read_entities
 from linkwright.linkers.tables.lookup.linker import LookupLinker

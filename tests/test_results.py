@@ -10,9 +10,9 @@ from linkwright.bench import run_named
 from linkwright.bench.catalogue import BENCHMARKS
 from linkwright.bench.graphs import ranked_case
 from linkwright.datasets.graphs import load_openea
-from linkwright.datasets.mentions import MEDIC, data_file, load_ncbi
+from linkwright.datasets.mentions import MEDIC, load_ncbi
 from linkwright.datasets.senses import RaganatoDataset
-from linkwright.datasets.storage import locate
+from linkwright.datasets.storage import data_file, locate
 from linkwright.eval import Evaluator, evaluate_senses
 from linkwright.eval.annotated.linked_mentions import score_mentions
 from linkwright.formats import read_entities

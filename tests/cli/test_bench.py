@@ -37,7 +37,7 @@ def test_fetching_a_folder_lets_bench_find_it(cli, folder):
     cached = cli("data", "fetch", "abt-buy", "--data", folder).out.strip()
     listed = json.loads(cli("data", "--json").out)["datasets"]
     assert [entry["path"] for entry in listed][:2] == [cached, None]
-    assert "local only" in cli("data").out
+    assert "github.com/thunlp/OpenKE" in cli("data").out
     results = json.loads(cli("bench", "--method", "classifier", "--json").out)["results"]
     assert [(r["dataset"], r["error"]) for r in results] == [("abt-buy-known", None)]
 
@@ -52,7 +52,7 @@ def test_fetching_a_folder_lets_bench_find_it(cli, folder):
         ("bench abt-buy --seed -1", "at least 0"),
         ("bench --json --markdown", "only one"),
         ("data fetch", "name the datasets"),
-        ("data fetch abt-buy", "no confirmed public address"),
+        ("data fetch fb15k-237", "They are in github.com/thunlp/OpenKE"),
         ("data --data no-such-folder", "no such folder"),
     ],
 )

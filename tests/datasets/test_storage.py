@@ -1,5 +1,7 @@
 import hashlib
 import io
+import lzma
+import re
 import shutil
 import tarfile
 import threading
@@ -7,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -142,3 +145,24 @@ def test_a_cut_archive_is_an_error(tmp_path):
 @pytest.mark.parametrize("name", [n for n, d in DATASETS.items() if all(d.files.values())])
 def test_the_catalogue_matches_the_real_files(name, shared):
     assert altered_files(DATASETS[name], locate(DATASETS[name], shared)) == []
+
+
+def test_a_file_may_be_plain_or_compressed(tmp_path):
+    (packed := tmp_path / "packed").mkdir()
+    (packed / "a b.txt.xz").write_bytes(lzma.compress(b"right"))
+    assert altered_files(TOY, fetch(TOY, packed)) == []
+    assert not [name for dataset in DATASETS.values() for name in dataset.files if ".xz" in name]
+
+
+def test_each_dataset_is_pinned_to_a_commit_or_says_where_it_is():
+    for dataset in DATASETS.values():
+        assert dataset.source or re.search("/[0-9a-f]{40}/", dataset.address), dataset.name
+
+
+def test_a_real_dataset_comes_down_whole(site, shared, monkeypatch, cli):
+    umls = DATASETS["umls"]
+    path = urlsplit(umls.address).path
+    shutil.copytree(shared / umls.home, site.folder / path[1:])
+    monkeypatch.setitem(DATASETS, "umls", replace(umls, address=site.url + path))
+    assert cli("data", "fetch", "umls").code == 0
+    assert len(site.asked) == 3 and altered_files(umls, find(umls)) == []

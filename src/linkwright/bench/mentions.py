@@ -15,7 +15,8 @@ from linkwright.core.entities import Entities
 from linkwright.core.links import Links
 from linkwright.core.source import EntitySource
 from linkwright.datasets.catalogue import CHATEL, GSC_PLUS, NCBI_DISEASE
-from linkwright.datasets.mentions import HPO, MEDIC, data_file, load_chatel, load_gsc, load_ncbi
+from linkwright.datasets.mentions import HPO, MEDIC, load_chatel, load_gsc, load_ncbi
+from linkwright.datasets.storage import data_file
 from linkwright.eval.annotated.linked_mentions import score_mentions
 from linkwright.eval.metric import Metric, ratio
 from linkwright.eval.report import EvaluationReport

@@ -47,6 +47,7 @@ def data(
             "about": dataset.about,
             "credit": dataset.credit,
             "address": dataset.address,
+            "source": dataset.source,
             "files": dict(dataset.files),
             "path": (fetch if action is Action.FETCH else find)(dataset, folder),
         }
@@ -57,6 +58,6 @@ def data(
     elif action is Action.FETCH:
         print("\n".join(printable(str(record["path"])) for record in records))
     else:
-        rows = [(r["name"], r["about"], r["address"] or "local only", r["path"]) for r in records]
-        print(text_table([("dataset", "about", "address", "found in"), *rows]))
+        rows = [(r["name"], r["about"], r["path"], r["address"] or r["source"]) for r in records]
+        print(text_table([("dataset", "about", "found in", "address, or where to get it"), *rows]))
         print(f"\nThe cache is {printable(str(cache_folder()))}")

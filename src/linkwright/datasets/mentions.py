@@ -4,7 +4,6 @@ Gold is a frame of links, which `known=` and `eval.linked_mentions.score_mention
 """
 
 import json
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.system.files import PathLike
+from linkwright.datasets.storage import data_file
 from linkwright.formats.annotated.collector import Collector
 from linkwright.formats.annotated.files import read_annotations
 from linkwright.formats.annotated.mentions import links_of, mentions_of
@@ -42,12 +42,6 @@ class Choices(NamedTuple):
     entities: Entities
     candidates: dict[str, list[str]]
     gold: pl.DataFrame
-
-
-def data_file(folder: PathLike, name: str) -> Path:
-    """Return a dataset's file, whether or not it is compressed."""
-    plain = Path(folder, name)
-    return plain if plain.is_file() else plain.with_name(f"{name}.xz")
 
 
 def load_ncbi(folder: PathLike, split: str) -> tuple[Entities, pl.DataFrame]:

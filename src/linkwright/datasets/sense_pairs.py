@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from linkwright.core.system.files import PathLike
+from linkwright.datasets.storage import data_file
 
 # The languages with a test split, and the stems of their files.
 LANGUAGES = {"english": "english_nuig"} | {
@@ -16,5 +17,4 @@ LANGUAGES = {"english": "english_nuig"} | {
 
 def mwsa_file(folder: PathLike, split: str, stem: str) -> Path:
     """Return a pair file of `train` or `reference_data`, whether or not it is compressed."""
-    plain = Path(folder, split, f"{stem}.tsv")
-    return plain if plain.is_file() else plain.with_name(f"{plain.name}.xz")
+    return data_file(folder, f"{split}/{stem}.tsv")

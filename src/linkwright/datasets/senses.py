@@ -12,7 +12,7 @@ from linkwright.core.system.files import PathLike
 from linkwright.core.system.progress import track
 from linkwright.datasets.catalogue import RAGANATO, SEMCOR
 from linkwright.datasets.pairs import Pairs
-from linkwright.datasets.storage import locate
+from linkwright.datasets.storage import data_file, locate
 from linkwright.formats.lexical import raganato, semcor, ufsac
 from linkwright.formats.lexical.sense_keys import read_sense_keys
 from linkwright.formats.lexical.tagged_text import TaggedText
@@ -115,7 +115,7 @@ class SemCorDataset:
 
     def load(self) -> Corpus:
         """Return the mentions, the wordnet, and a pair for each gold key of each mention."""
-        path = Path(self.source or locate(SEMCOR) / next(iter(SEMCOR.files)))
+        path = Path(self.source or data_file(locate(SEMCOR), *SEMCOR.files))
         files = semcor.tag_files(path)
         senses = open_wordnet(self.wordnet)
         corpus = TaggedText(path)

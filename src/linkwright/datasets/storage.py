@@ -1,5 +1,6 @@
 """Finding a dataset's files: in the user's folder, in the cache, or at its public address."""
 
+import hashlib
 import logging
 import os
 import shutil
@@ -10,9 +11,11 @@ from linkwright.core.errors import InputError, LinkwrightError, warn
 from linkwright.core.system.cache import cache_folder
 from linkwright.core.system.downloads import make_folder, retrieve
 from linkwright.core.system.files import PathLike, atomic_file
-from linkwright.datasets.archives import sha256, unpack
+from linkwright.datasets.archives import unpack
 from linkwright.datasets.catalogue import Dataset
+from linkwright.formats.io.streams import COMPRESSIONS, read_bytes
 
+_COPIED = ".copied"
 _ADVICE = "give a local copy by --data"
 
 _logger = logging.getLogger(__name__)
@@ -51,7 +54,10 @@ def locate(dataset: Dataset, folder: PathLike | None = None) -> Path:
     if place is None and folder is not None:
         wanted = ", ".join(dataset.files)
         raise InputError(folder, f"{dataset.name} needs {wanted}, here or in {dataset.home}/")
-    if place is None or (dataset.address and place == _cached(dataset)):
+    # A damaged download is fetched again, but the user's own copy stays.
+    if place is None or (
+        dataset.address and place == _cached(dataset) and not (place / _COPIED).exists()
+    ):
         return _download(dataset)
     if place.is_file():
         place = _unpacked(dataset, place)
@@ -66,13 +72,31 @@ def locate(dataset: Dataset, folder: PathLike | None = None) -> Path:
 def fetch(dataset: Dataset, folder: PathLike | None = None) -> Path:
     """Put a dataset in the cache, from a local folder or its address, and return its place."""
     place = locate(dataset, folder)
-    return place if place == _cached(dataset) else _copy_to_cache(dataset, place)
+    if place != _cached(dataset):
+        place = _copy_to_cache(dataset, place)
+        with atomic_file(place / _COPIED):
+            pass
+    return place
 
 
 def altered_files(dataset: Dataset, place: Path) -> list[str]:
     """Name the files in a dataset's folder whose checksums are not the published ones."""
     files = dataset.files.items()
-    return [name for name, digest in files if digest and sha256(place / name) != digest]
+    return [
+        name
+        for name, digest in files
+        if digest and _content_sha256(data_file(place, name)) != digest
+    ]
+
+
+def data_file(folder: PathLike, name: str) -> Path:
+    """Return a dataset's file as it lies there: plain, compressed or in an archive of its name."""
+    forms = (Path(folder, name + ending) for ending in ("", *COMPRESSIONS, ".tar.gz", ".tar.xz"))
+    return next(filter(Path.exists, forms), Path(folder, name))
+
+
+def _content_sha256(path: Path) -> str:
+    return hashlib.sha256(read_bytes(path)).hexdigest()
 
 
 def _cached(dataset: Dataset) -> Path:
@@ -80,7 +104,7 @@ def _cached(dataset: Dataset) -> Path:
 
 
 def _holds(place: Path, dataset: Dataset) -> bool:
-    return all((place / name).is_file() for name in dataset.files)
+    return all(data_file(place, name).exists() for name in dataset.files)
 
 
 def _unpacked(dataset: Dataset, archive: Path) -> Path:
@@ -94,9 +118,11 @@ def _unpacked(dataset: Dataset, archive: Path) -> Path:
 def _copy_to_cache(dataset: Dataset, place: Path) -> Path:
     cached = _cached(dataset)
     for name in dataset.files:
-        make_folder((cached / name).parent)
-        with atomic_file(cached / name) as scratch:
-            shutil.copyfile(place / name, scratch)
+        given = data_file(place, name)
+        for file in filter(Path.is_file, [given, *given.rglob("*")]):
+            make_folder((copy := cached / file.relative_to(place)).parent)
+            with atomic_file(copy) as scratch:
+                shutil.copyfile(file, scratch)
     return cached
 
 
@@ -106,6 +132,7 @@ def _download(dataset: Dataset) -> Path:
         raise LinkwrightError(
             f"{dataset.name} has no confirmed public address: give a folder with "
             f"{', '.join(dataset.files)} by --data or $LINKWRIGHT_DATA"
+            + (f". They are in {dataset.source}" if dataset.source else "")
         )
     if _holds(cached, dataset) and not altered_files(dataset, cached):
         return cached
