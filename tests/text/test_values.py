@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from linkwright.text.amounts import parse_amounts
 from linkwright.text.dates import LANGUAGES, parse_dates
 from linkwright.text.stand_ins import without_stand_ins
-from linkwright.text.standard import standardised
+from linkwright.text.standard import _standardised, standardised
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_what_only_looks_like_a_numeral_or_a_unit_stays(text):
 @given(st.lists(st.text() | st.text("ivx 12.,-mgnse&αt"), max_size=8))
 def test_a_text_is_read_alike_in_any_company(texts):
     column = pl.Series(texts, dtype=pl.String)
-    for read in (standardised, parse_amounts, lambda cells: parse_dates(cells, cells[:0])):
+    for read in (_standardised, parse_amounts, lambda cells: parse_dates(cells, cells[:0])):
         assert read(column)[:1].equals(read(column[:1]))
 
 

@@ -26,6 +26,9 @@ STREET_WORD = any_word({*STREET_WORDS.values(), "way"})
 _COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
 _POINT = r"(?:[ns][ew]?|[ew])"
 _SHORT_DIRECTION = rf"^\d+ {_POINT}\b\.? |{STREET_WORD}\.?,? {_POINT}(?:$|[ ,.])"
+_FEW, _SHORT = 3_000, 300
+
+_recent: dict[str, str] = {}
 
 
 def standardised(texts: pl.Series) -> pl.Series:
@@ -36,7 +39,19 @@ def standardised(texts: pl.Series) -> pl.Series:
     >>> standardised(pl.Series(["Aspirin 0.5 g", "12 W. Elm Street", "A & B N.V."])).to_list()
     ['aspirin 500mg', '12 west elm st', 'a and b nv']
     """
-    return per_distinct(texts.fill_null(""), _standardised)
+    texts = texts.fill_null("")
+    if len(texts) > _FEW:
+        return per_distinct(texts, _standardised)
+    # For few texts the patterns cost more than the work, and a job asks about the same again.
+    listed = texts.to_list()
+    found = {text: _recent.get(text) for text in listed}
+    if new := [text for text, standard in found.items() if standard is None]:
+        made = dict(zip(new, _standardised(pl.Series(new)), strict=True))
+        if len(_recent) > 10 * _FEW:
+            _recent.clear()
+        _recent.update(item for item in made.items() if len(item[0]) <= _SHORT)
+        found.update(made)
+    return pl.Series(texts.name, [found[text] for text in listed], pl.String)
 
 
 def latin_folded(texts: pl.Series) -> pl.Series:

@@ -76,17 +76,14 @@ def compare(
     rows, columns = np.divmod(pairs, max(len(cells), 1))
     filled = cells.is_not_null().to_numpy()
     waiting = filled[rows] & filled[columns]
+    wholes = (left[:0] if alone else left).cast(pl.String), right.cast(pl.String)
     found = np.full((2, len(pairs)), np.nan)
     for comparator in (COMPARATORS[kind], COMPARATORS[Text.kind]):
         if not waiting.any():
             break
         used = np.union1d(rows[waiting], columns[waiting])
-        sides = np.split(used, [np.searchsorted(used, len(ours))])
-        wholes = left[:0] if alone else left, right
-        values = pl.concat(
-            comparator.read(cells.gather(side), whole.cast(pl.String))
-            for side, whole in zip(sides, wholes, strict=True)
-        )
+        split = int(np.searchsorted(used, len(ours)))
+        values = comparator.read_sides(cells.gather(used), split, wholes)
         used, values = used[values["key"].is_not_null().to_numpy()], values.drop_nulls("key")
         position, codes = np.zeros(len(cells), np.int64), np.zeros(len(cells), np.int64)
         position[used], codes[used] = np.arange(len(used)), values["key"].rank("dense")
@@ -107,7 +104,7 @@ def keys(kind: str, cells: pl.Series) -> pl.Series:
     """Return a text for each cell that is equal for equal values, and null for a blank."""
     cells = without_stand_ins(cells.cast(pl.String))
     distinct = cells.drop_nulls().unique()
-    own, plain = (COMPARATORS[name].read(distinct, distinct)["key"] for name in (kind, Text.kind))
+    own, plain = (COMPARATORS[name].read(distinct)["key"] for name in (kind, Text.kind))
     return cells.replace(distinct, own.fill_null(plain))
 
 
@@ -118,18 +115,18 @@ def literal_keys(texts: pl.Series) -> pl.Series:
     ['1971-03-04', '1.8 length', '1.8 length', '1200', 'Oslo']
     """
     some = texts.filter(texts.str.contains(r"\d") & (texts.str.len_bytes() <= 60)).unique()
-    dates, amounts = (COMPARATORS[kind].read(some, some[:0]) for kind in (Date.kind, Number.kind))
+    dates, amounts = Date().read(some, some[:0]), Number().read(some)
     dated = dates.select(pl.when(pl.col("month").is_not_null()).then("key")).to_series()
     return texts.replace(some, amounts["key"].fill_null(dated).fill_null(some))
 
 
 def _sample(cells: pl.Series) -> tuple[str, ...]:
-    distinct = without_stand_ins(cells.cast(pl.String).unique()).drop_nulls().sort()
-    sample = distinct.gather_every(len(distinct) // _SAMPLE + 1)
-    return tuple(sample.str.strip_chars().str.head(200))
+    distinct = cells.cast(pl.String).drop_nulls().unique().sort()
+    sample = without_stand_ins(distinct.gather_every(len(distinct) // _SAMPLE + 1))
+    return tuple(cell.strip()[:200] for cell in sample if cell)
 
 
 # One column meets many while the columns are being paired.
 @lru_cache(maxsize=4096)
 def _share(kind: str, sample: tuple[str, ...]) -> float:
-    return COMPARATORS[kind].share(pl.Series(sample, dtype=pl.String))
+    return COMPARATORS[kind].share(sample)

@@ -1,7 +1,8 @@
 """What every comparator has."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import polars as pl
 from rapidfuzz.process import cpdist
 
 from linkwright.core.arrays import Floats, Ints
+from linkwright.text.normalise import fold_word
 
 
 class Agreement(NamedTuple):
@@ -38,30 +40,35 @@ class Comparator(ABC):
     least_share: ClassVar[float] = 0.7
     least_on_both: ClassVar[float] = 0.5
 
-    def share(self, cells: pl.Series) -> float:
+    def share(self, cells: Sequence[str]) -> float:
         """Return the share of some filled cells that look like this kind."""
-        return share_of(cells.str.contains(self.shape))
+        return share_matching(self.shape, cells)
 
     def suits(self, ours: float, theirs: float) -> bool:
         """Tell from their shares whether two columns are to be compared as this kind."""
         return max(ours, theirs) >= self.least_share and min(ours, theirs) >= self.least_on_both
 
     @abstractmethod
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
-        """Return each cell's parts, with a `key` that is null if the cell is not of this kind.
+    def read(self, cells: pl.Series) -> pl.DataFrame:
+        """Return each cell's parts, with a `key` that is null if the cell is not of this kind."""
 
-        Args:
-            column: The whole column, for what one cell cannot show.
-        """
+    def read_sides(self, cells: pl.Series, split: int, wholes: Sequence[pl.Series]) -> pl.DataFrame:
+        """Read the cells of two columns, end to end. `wholes` may show what one cell cannot."""
+        return self.read(cells)
 
     @abstractmethod
     def compare(self, values: pl.DataFrame, rows: Ints, columns: Ints) -> Agreement:
         """Compare pairs of what `read` gave, whose keys differ."""
 
 
-def share_of(marks: pl.Series) -> float:
-    """Return the share of true values."""
-    return len(marks.arg_true()) / max(len(marks), 1)
+def share_matching(pattern: str, cells: Sequence[str]) -> float:
+    """Return the share of cells that match, by Python's `re`, which for few beats Polars."""
+    return sum(map(bool, map(re.compile(pattern).search, cells))) / len(cells)
+
+
+def words_in(cell: str) -> list[str]:
+    """Return one cell's folded words, with dotted initials as one."""
+    return re.findall(r"[^\W_]+", fold_word(cell).replace(".", ""))
 
 
 def scores(scorer: Any, texts: pl.Series, rows: Ints, columns: Ints) -> Floats:

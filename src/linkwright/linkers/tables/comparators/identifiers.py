@@ -1,5 +1,9 @@
 """Values that are right to the letter or wrong: codes, phone numbers and e-mail addresses."""
 
+import re
+from collections import Counter
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 from rapidfuzz.distance import OSA, Postfix
@@ -12,7 +16,6 @@ from linkwright.linkers.tables.comparators.base import (
     ends,
     nonempty,
     scores,
-    share_of,
 )
 from linkwright.text.normalise import fold
 
@@ -28,15 +31,18 @@ class Code(Comparator):
     )
     least_on_both = 0.3
 
-    def share(self, cells: pl.Series) -> float:
-        marked = cells.str.contains(r"(?i)\d.*\d|[a-z]\d|\d[a-z]|^(https?://|www\.)")
-        plain = cells.str.contains(r"^-?\d*[.,]?\d+$|^\p{L}{3,} \d+$")
-        # Long whole numbers of nearly one length count nothing: they are codes too.
-        lengths = cells.filter(cells.str.contains(r"^\d{5,}$")).str.len_chars().to_numpy()
-        serial = np.bincount(lengths, minlength=1).max() / max(len(cells), 1)
-        return share_of(cells.str.contains(self.shape) & marked & ~plain) + float(serial)
+    def share(self, cells: Sequence[str]) -> float:
+        marked = r"(?i)\d.*\d|[a-z]\d|\d[a-z]|^(https?://|www\.)"
+        plain = r"-?\d*[.,]?\d+|[^\W\d]{3,} \d+"
+        codes = [
+            cell for cell in cells if re.search(marked, cell) and not re.fullmatch(plain, cell)
+        ]
+        # Long whole numbers of one length count nothing: they are codes too.
+        lengths = Counter(len(cell) for cell in cells if cell.isdigit() and len(cell) >= 5)
+        shaped = sum(bool(re.search(self.shape, cell)) for cell in codes)
+        return (shaped + max(lengths.values(), default=0)) / len(cells)
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         text = fold(cells).str.replace(r"^(https?://)?(www\.|(dx\.)?doi\.org/|doi: ?)?", "")
         text = text.str.replace(r"^(\d+)\.0$", "$1").str.replace_all(r"[^\p{L}\p{N}+]", "")
         return nonempty(text.str.replace(r"^(\D*)0+(.)", "$1$2")).to_frame("key")
@@ -59,13 +65,17 @@ class Phone(Comparator):
         r"( ?(x|ext\.?) ?\d+)?$"
     )
 
-    def share(self, cells: pl.Series) -> float:
-        digits = cells.str.count_matches(r"\d").is_between(_SHORTEST_PHONE, 20)
-        written = cells.str.contains(self.shape) & ~cells.str.contains(r"^\d+\.\d+$|^\d{4}-\d{4}$")
-        bare = cells.str.contains(r"^\d+(\.0)?$")
-        return share_of(digits & written) + 0.6 * share_of(digits & bare)
+    def share(self, cells: Sequence[str]) -> float:
+        long = [
+            c for c in cells if len(c) < 32 and _SHORTEST_PHONE <= sum(map(str.isdigit, c)) <= 20
+        ]
+        bare = sum(bool(re.fullmatch(r"\d+(\.0)?", cell)) for cell in long)
+        written = [cell for cell in long if not re.fullmatch(r"\d+\.\d+|\d{4}-\d{4}", cell)]
+        return (sum(bool(re.search(self.shape, cell)) for cell in written) + 0.6 * bare) / len(
+            cells
+        )
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         text = fold(cells).str.replace(r"(x|ext)\D*\d+$|\.0$", "").str.replace(r"\(0\)", "")
         digits = text.str.replace_all("[^0-9]", "").str.strip_chars_start("0")
         return nonempty(digits).to_frame("key")
@@ -83,7 +93,7 @@ class Email(Comparator):
     kind = "email"
     shape = r"[^\s@]+@[^\s@]+\.\w"
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         pattern = r"(?<mailbox>[^\s@<:+]+)(?:\+[^\s@]*)?@(?<domain>[\w.-]*\w)"
         parts = fold(cells).str.extract_groups(pattern).struct.unnest()
         return parts.with_columns(key=pl.col("mailbox") + "@" + pl.col("domain"))

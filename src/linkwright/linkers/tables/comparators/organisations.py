@@ -1,6 +1,7 @@
 """Names of firms and institutions."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -14,10 +15,10 @@ from linkwright.linkers.tables.comparators.base import (
     differ,
     ends,
     nonempty,
-    share_of,
+    words_in,
 )
 from linkwright.text.normalise import bare_words
-from linkwright.text.rewriting import any_word, replace_words
+from linkwright.text.rewriting import replace_words
 from linkwright.text.standard import standardised
 
 # What cleanco's list lacks: forms written in full, and those that may come first.
@@ -44,10 +45,10 @@ _IN_FULL = {
 _LEADING = r"^(?:the|ooo|oao|zao|pao|tov|pt|uab|sia|kk|shrkh|mwssh) "
 _UNSPACED_FORMS = (
     r"株式会社|有限会社|合同会社|(?:股份)?有限(?:责任|責任)?公司"
-    r"|\([株有]\)|jusighoesa|\(ju\)"
+    r"|\([株有]\)|jusighoesa|주식회사|\(ju\)"
 )
 _TRADES = (
-    "group holdings? bank university college school institute hospital association society "
+    "group holding holdings bank university college school institute hospital association society "
     "foundation council authority agency ministry services industries partners trust"
 )
 _LINKING = r"\b(?:and|of|the|for|und|et|de|der|du|la) "
@@ -59,17 +60,20 @@ class Organisation(Comparator):
     kind = "organisation"
     least_share, least_on_both = 0.3, 0.0
 
-    def share(self, cells: pl.Series) -> float:
-        names = self.read(cells, cells)
+    def share(self, cells: Sequence[str]) -> float:
         # A short form such as "as" or "ab" may be a word, or a state.
-        sure = (names["form"].str.len_chars() > 2) | names["form"].is_in(
-            ["co", "ag", "sa", "bv", "nv"]
+        forms = {form for form in _forms() if len(form) > 2} | {"co", "ag", "sa", "bv", "nv"}
+        marks = {*_TRADES.split(), "ooo", "ооо", "оао", "зао", "пао", "شركة"}
+        found = (
+            forms.intersection(parts[1:][-1:])
+            or marks.intersection(parts)
+            or re.search(_UNSPACED_FORMS, cell)
+            for cell in cells
+            if len(cell) < 80 and (parts := words_in(cell))
         )
-        marked = sure | names["name"].str.contains(any_word(_TRADES.split()))
-        marked |= cells.str.contains(_UNSPACED_FORMS)
-        return share_of(marked & (cells.str.len_chars() < 80))
+        return sum(map(bool, found)) / len(cells)
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         text = standardised(cells).str.replace_all(_UNSPACED_FORMS, " ").str.replace_all("['’]", "")
         whole = replace_words(bare_words(text), _IN_FULL)
         form = pl.select(
@@ -120,11 +124,16 @@ def _initials(names: pl.Series) -> pl.Series:
 
 
 @cache
-def _legal_forms() -> str:
-    """Return the pattern for the forms that end a name. It captures the last."""
+def _forms() -> frozenset[str]:
     from cleanco.termdata import terms_by_country, terms_by_type
 
     terms = [term for own in (*terms_by_country.values(), *terms_by_type.values()) for term in own]
-    forms = set(bare_words(standardised(pl.Series(terms)))) | {*_IN_FULL.values(), "pty", "pvt"}
-    forms = {form for form in forms if re.fullmatch("[a-z ]{2,}", form)} - {"uk", "private", "ok"}
-    return rf"(?: {any_word(forms)})*? ({any_word(forms)})$"
+    forms = {" ".join(words_in(term)) for term in terms} | {*_IN_FULL.values(), "pty", "pvt"}
+    return frozenset(filter(re.compile("[a-z ]{2,}").fullmatch, forms)) - {"uk", "private", "ok"}
+
+
+@cache
+def _legal_forms() -> str:
+    """Return the pattern for the forms that end a name. It captures the last."""
+    forms = "|".join(sorted(_forms(), key=lambda form: (-len(form), form)))
+    return f"(?: (?:{forms}))*? ({forms})$"

@@ -1,6 +1,7 @@
 """People's names, and names that meet their transcription into another script."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -16,17 +17,20 @@ from linkwright.linkers.tables.comparators.base import (
     nonempty,
     ramp,
     scores,
-    share_of,
+    share_matching,
     with_details,
+    words_in,
 )
 from linkwright.text.normalise import bare_words, words
-from linkwright.text.scripts import other_script_share, sound_keys
+from linkwright.text.scripts import sound_keys
 from linkwright.text.standard import latin_folded
 
 _TITLES = r"^(?:(?:mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|herr|frau|mme|mlle) )+"
 _DEGREES = r"(?: (?:phd|ph d|md|esq|obe|mbe|dds))+$"
 _GENERATIONS = {"junior": "jr", "jnr": "jr", "ii": "jr", "senior": "sr", "snr": "sr", "3rd": "iii"}
 _GENERATION = rf" ({'|'.join([*_GENERATIONS, 'jr', 'sr', 'iii', 'iv'])})\b"
+_WITH_INITIALS = re.compile(r"[A-Z][\w'-]+,? ([A-Z]\. ?)+|([A-Z]\. ?)+[A-Z][^\W\d]+")
+_OTHER_SCRIPT = r"[^\W\x00-\u036f\u1e00-\u1eff]{2}"
 
 
 class Person(Comparator):
@@ -35,18 +39,10 @@ class Person(Comparator):
     kind = "person"
     least_share, least_on_both = 0.3, 0.0
 
-    def share(self, cells: pl.Series) -> float:
-        names = self._bare(cells).str.replace(_GENERATION, "").str.split(" ")
-        given = _nicknames()["name"].implode()
-        known = names.list.first().is_in(given) | names.list.last().is_in(given)
-        inverted = cells.str.contains(
-            r"^\p{Lu}[\p{L}'-]+,? (\p{Lu}\. ?)+$|^(\p{Lu}\. ?)+\p{Lu}\p{Ll}+$"
-        )
-        return share_of(
-            (known | inverted) & (names.list.len() <= 5) & ~cells.str.contains(r"[\d@;|]")
-        )
+    def share(self, cells: Sequence[str]) -> float:
+        return sum(map(_is_name, cells)) / len(cells)
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         # Initials that are run together, as in "Tolkien JRR", stand apart.
         for _ in range(2):
             spaced = cells.str.replace(r"\b([A-Z])([A-HJ-QS-Z][A-Z]?)\b", "$1 $2")
@@ -78,13 +74,13 @@ class Transliterated(Comparator):
 
     kind = "transliterated"
 
-    def share(self, cells: pl.Series) -> float:
-        return other_script_share(cells)
+    def share(self, cells: Sequence[str]) -> float:
+        return share_matching(_OTHER_SCRIPT, cells)
 
     def suits(self, ours: float, theirs: float) -> bool:
         return abs(ours - theirs) > 0.5
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         sounds = sound_keys(cells)
         return pl.DataFrame({"key": nonempty(alignment.closed_up(sounds)), "sounds": sounds})
 
@@ -101,6 +97,20 @@ class Transliterated(Comparator):
         )
         similarity = 0.6 * whole + 0.4 * bare
         return Agreement(similarity, ramp(similarity, 0.75, 0.5))
+
+
+def _is_name(cell: str) -> bool:
+    if re.search(r"[\d@;|]", cell):
+        return False
+    bare = " ".join(words_in(re.sub(r"\(.*?\)", "", cell)))
+    parts = re.sub(f"{_TITLES}|{_GENERATION}", "", bare).split()
+    known = 0 < len(parts) <= 5 and not _given_names().isdisjoint((parts[0], parts[-1]))
+    return known or bool(_WITH_INITIALS.fullmatch(cell))
+
+
+@cache
+def _given_names() -> frozenset[str]:
+    return frozenset(_nicknames()["name"])
 
 
 def _names_alike(names: pl.Series, left: Ints, right: Ints) -> Floats:

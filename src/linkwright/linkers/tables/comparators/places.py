@@ -1,6 +1,7 @@
 """Postal addresses, countries and coordinates."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -15,17 +16,19 @@ from linkwright.linkers.tables.comparators.base import (
     ends,
     ramp,
     scores,
-    share_of,
     with_details,
+    words_in,
 )
 from linkwright.text.dates import LANGUAGES
-from linkwright.text.normalise import bare_words, words
-from linkwright.text.standard import STREET_WORD, standardised
+from linkwright.text.normalise import bare_words, fold_word
+from linkwright.text.rewriting import any_word
+from linkwright.text.standard import STREET_WORD, STREET_WORDS, standardised
 
 _STREET = (
-    rf"{STREET_WORD}|\b(?:rue|via|viale|calle|avenida|rua|ul|ulitsa|chemin|piazza|plaza|row|box)\b"
+    rf"{STREET_WORD}|{any_word(STREET_WORDS)}"
+    r"|\b(?:rue|via|viale|calle|avenida|rua|ul|ulitsa|chemin|piazza|plaza|row|box)\b"
     r"|\w(?:strasse|str|weg|gasse|platz|allee|straat|laan|gatan|vagen|vej|veien|katu)\b"
-    r"|^\d+ (?:north|south|east|west) \w"
+    r"|^\d+ (?:north|south|east|west|[nsew]\.?) \w"
 )
 _FLAT = (
     r"(?:\b(?:flat|apt|unit|ste|room|rm|lot|app|whg)\b[ .#:]*(?:no\b[ .]*)?|# ?)"
@@ -48,12 +51,13 @@ class Address(Comparator):
     kind = "address"
     least_share, least_on_both = 0.5, 0.25
 
-    def share(self, cells: pl.Series) -> float:
-        text = standardised(cells)
-        numbered = text.str.contains(r"\b\d{1,5}[a-z]?\b") & (text.str.len_chars() < 120)
-        return share_of(numbered & text.str.contains(_STREET))
+    def share(self, cells: Sequence[str]) -> float:
+        short = [
+            cell.lower() for cell in cells if len(cell) < 120 and re.search(r"\b\d{1,5}\w?\b", cell)
+        ]
+        return sum(bool(re.search(_STREET, fold_word(cell))) for cell in short) / len(cells)
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         text = standardised(cells).str.replace_all(r"(\w)(?:strasse|str)\b", "$1 st")
         text = text.str.replace(r"^(\d+[a-z]?)/(\d+)", "flat $1 $2")
         flat = text.str.extract(_FLAT).str.replace_all("[ -]", "").str.strip_chars_start("0")
@@ -109,11 +113,11 @@ class Country(Comparator):
     kind = "country"
     least_share, least_on_both = 0.8, 0.0
 
-    def share(self, cells: pl.Series) -> float:
-        return share_of(words(cells).is_in(list(_countries("en"))))
+    def share(self, cells: Sequence[str]) -> float:
+        return sum(_country_key(cell) in _countries("en") for cell in cells) / len(cells)
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
-        names = _country_words(cells)
+    def read(self, cells: pl.Series) -> pl.DataFrame:
+        names = pl.Series(map(_country_key, cells), dtype=pl.String)
         codes = names.replace_strict(_countries("en"), default=None)
         for language in LANGUAGES:
             if codes.has_nulls():
@@ -133,7 +137,7 @@ class Coordinates(Comparator):
         r"[,; ]+[-+−]?\d{1,3}(\.\d{2,}|°)[^a-df-vx-z]*$"
     )
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         parts = cells.str.extract_groups(rf"{_DEGREES}[,;\s]+{_DEGREES}").struct.unnest()
         first, second = _angle(1), _angle(5)
         # Well-known text puts the longitude first.
@@ -167,8 +171,10 @@ def _angle(first: int) -> pl.Expr:
     )
 
 
-def _country_words(names: pl.Series) -> pl.Series:
-    return bare_words(standardised(names)).str.replace("^the ", "")
+def _country_key(name: str) -> str:
+    return " ".join(word for word in words_in(name) if word not in ("the", "and")).replace(
+        "saint ", "st "
+    )
 
 
 @cache
@@ -183,10 +189,9 @@ def _countries(language: str) -> dict[str, str]:
         for alias, own in get_global("territory_aliases").items()
         if len(own) == 1 and re.fullmatch("[A-Z]{3}|UK", alias)
     }
-    names = _country_words(pl.Series(list(named.values())))
     return (
         {"united states of america": "US", "great britain": "GB", "russian federation": "RU"}
         | codes
         | {code.lower(): code for code in named}
-        | dict(zip(names, named, strict=True))
+        | {_country_key(name): code for code, name in named.items()}
     )

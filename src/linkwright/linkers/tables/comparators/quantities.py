@@ -1,5 +1,8 @@
 """Dates, times, numbers and amounts."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 from rapidfuzz.distance import OSA
@@ -12,13 +15,24 @@ from linkwright.linkers.tables.comparators.base import (
     ends,
     ramp,
     scores,
-    share_of,
+    share_matching,
 )
-from linkwright.text.amounts import parse_amounts
+from linkwright.text.amounts import UNITS, parse_amounts
 from linkwright.text.dates import parse_dates
+from linkwright.text.numerals import NUMERALS
 
 _DAY = 86_400
 _YEAR = r"^(1[5-9]|20)\d\d(\.0)?$"
+_NUMERIC_DATE = (
+    r"^(?:[12]\d{3}(?:\D ?[01]?\d\D ?[0-3]?\d\D?|-[01]\d|(?:0\d|1[0-2])[0-3]\d)"
+    r"|[0-3]?\d([-./]) ?[0-3]?\d\1 ?(?:[12]\d)?\d\d)(?:[ T,]+\d\d?:.*)?$"
+)
+_WORDED_DATE = (
+    r"^(?=.*[^\W\d]{3})\D{0,25}(\d\d?\D{1,20})?(\d\d?[-/ ]\w+[-/ ]\d\d|[12]\d{3})\b.{0,20}$"
+)
+_TIME = r"(?i)^([01]?\d|2[0-3])(:\d\d){0,2}(?:(?<=:\d\d)| ?[ap]\.?m\.?)$"
+_QUANTITY = re.compile(r"(?:us|usd|eur|gbp|chf)?\W{0,3}\d[\d.,' ]*(?:e[-+]?\d+)?(.*?)[.)]?")
+_DURATION = re.compile(r"\d+(:\d\d){1,2}|\d+m(in)? ?\d+ ?s(ec)?")
 _ROUNDING = 0.01  # of an amount that was converted from another unit
 
 
@@ -26,24 +40,22 @@ class Date(Comparator):
     """Dates and times in any spelling, whole or in part, with slips and with drift."""
 
     kind = "date"
-    shape = (
-        r"^\D{0,25}\d{1,4}\D{1,20}\d.{0,35}$"
-        r"|^(19|20)\d{6}$|^\D{3,12}\d{4}$|(?i)^\d\d? ?[ap]m$"
-    )
 
-    def share(self, cells: pl.Series) -> float:
-        likely = cells.filter(
-            cells.str.contains(self.shape) & ~cells.str.contains(r"^-?\d*[.,]\d+$")
-        )
-        if 2 * len(likely) < len(cells):
-            # Years can meet dates, though two columns of years are numbers.
-            return self.least_on_both * round(share_of(cells.str.contains(_YEAR)))
-        dates = parse_dates(likely)
+    def share(self, cells: Sequence[str]) -> float:
+        share = share_matching(_NUMERIC_DATE, cells)
+        if worded := [cell for cell in cells if re.search(_WORDED_DATE, cell)]:
+            months = parse_dates(pl.Series(worded))["month"] if 4 * len(worded) > len(cells) else ()
+            share += sum(map(bool, months)) / len(cells)
         # 3:39 may be a duration, but 14:30 and 3:39 pm are times of day.
-        timed = (dates["seconds"] < _DAY) & (share_of(dates["seconds"] > _DAY / 2) > 0.2)
-        return len((dates["month"].is_not_null() | timed).arg_true()) / max(len(cells), 1)
+        if share_matching(r"(?i)^(1[3-9]|2[0-3]):|[ap]\.?m", cells) > 0.2:
+            share += share_matching(_TIME, cells)
+        # Years can meet dates, though two columns of years are numbers.
+        return share + 0.55 * share_matching(_YEAR, cells)
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read_sides(self, cells: pl.Series, split: int, wholes: Sequence[pl.Series]) -> pl.DataFrame:
+        return pl.concat(map(self.read, (cells[:split], cells[split:]), wholes))
+
+    def read(self, cells: pl.Series, column: pl.Series | None = None) -> pl.DataFrame:
         dates = parse_dates(cells.str.replace(r"^(\d{4})\.0$", "$1"), column)
         two_digits = (pl.col(name).cast(pl.String).str.zfill(2) for name in ("month", "day"))
         digits = pl.concat_str("year", *two_digits, separator="-", ignore_nulls=True)
@@ -95,10 +107,10 @@ class Number(Comparator):
 
     kind = "number"
 
-    def share(self, cells: pl.Series) -> float:
-        return share_of(_amounts_in(cells)["value"].is_not_null())
+    def share(self, cells: Sequence[str]) -> float:
+        return sum(_unit_of(cell) is not None for cell in cells) / len(cells)
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         value = pl.col("value").round_sig_figs(15).cast(pl.String).str.strip_suffix(".0")
         return parse_amounts(cells).with_columns(
             key=(value + " " + pl.col("dimension")).str.strip_chars(),
@@ -131,18 +143,24 @@ class Amount(Number):
 
     kind = "amount"
 
-    def share(self, cells: pl.Series) -> float:
+    def share(self, cells: Sequence[str]) -> float:
         # Bare numbers count in part: they can meet amounts, but two columns of them are numbers.
-        dimensions = _amounts_in(cells)["dimension"]
-        bare = share_of(dimensions == "")
-        return min(1, 2 * share_of(dimensions != "") + 0.6 * bare) * (
-            share_of(dimensions.is_not_null()) > 0.6
+        units = [unit for unit in map(_unit_of, cells) if unit is not None]
+        return (
+            sum(2 if unit else 0.6 for unit in units) / len(cells) * (len(units) > 0.6 * len(cells))
         )
 
 
-def _amounts_in(cells: pl.Series) -> pl.DataFrame:
-    short = cells.str.contains(r"^\D{0,4}\d\S{0,20}( \S{1,12}){0,2}$|^[a-zA-Z-]{3,12}$")
-    return parse_amounts(cells if share_of(short) > 0.5 else cells[:0])
+def _unit_of(cell: str) -> str | None:
+    """Return a cell's unit: empty for a bare number or money, and `None` if it is no number."""
+    text = cell.lower().replace("µ", "u").replace("fl oz", "floz")
+    if _DURATION.fullmatch(text):
+        return "sec"
+    found = _QUANTITY.fullmatch(text)
+    if found and found[1] in UNITS:
+        return found[1]
+    is_bare = bool(found and re.fullmatch(r"[^\w\s]?|usd|eur|gbp|chf", found[1]))
+    return "" if is_bare or (text in NUMERALS and len(text) > 1) else None
 
 
 def _relative_gap(ours: Floats, theirs: Floats) -> Floats:

@@ -1,5 +1,8 @@
 """Lists, and texts of no particular kind."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 import polars as pl
 from rapidfuzz.distance import OSA
@@ -12,7 +15,6 @@ from linkwright.linkers.tables.comparators.base import (
     differ,
     ramp,
     scores,
-    share_of,
 )
 from linkwright.text.normalise import bare_words
 from linkwright.text.standard import latin_folded, standardised
@@ -26,7 +28,7 @@ class Text(Comparator):
 
     kind = "text"
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         standard = standardised(cells)
         words = bare_words(standard)
         # Signs are part of a short value, as in "A+", "-1" and "1.5".
@@ -52,10 +54,10 @@ class LongText(Comparator):
     kind = "long text"
     least_share, least_on_both = 0.5, 0.0
 
-    def share(self, cells: pl.Series) -> float:
-        return share_of(cells.str.len_chars() > _LONG)
+    def share(self, cells: Sequence[str]) -> float:
+        return sum(len(cell) > _LONG for cell in cells) / len(cells)
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         return bare_words(latin_folded(cells)).to_frame("key")
 
     def compare(self, values: pl.DataFrame, rows: Ints, columns: Ints) -> Agreement:
@@ -70,13 +72,14 @@ class List(Comparator):
     """Several items in a cell, such as authors or tags, in any order and with any separator."""
 
     kind = "list"
-    shape = r"\w\S*\s*[;|]\s*\w|^([^,\d]{2,30}, ?){2,}[^,\d]{2,40}$"
+    shape = r"\S\s*[;|]\s*\w|^([^,\d]{2,30}, ?){2,}[^,\d]{2,40}$"
     least_share, least_on_both = 0.4, 0.1
 
-    def share(self, cells: pl.Series) -> float:
-        return share_of(cells.str.contains(self.shape) & ~cells.str.contains(r'&#?\w+;|\d\d\d|"'))
+    def share(self, cells: Sequence[str]) -> float:
+        plain = (cell for cell in cells if not re.search(r'&#?\w+;|\d\d\d|"', cell))
+        return sum(bool(re.search(self.shape, cell)) for cell in plain) / len(cells)
 
-    def read(self, cells: pl.Series, column: pl.Series) -> pl.DataFrame:
+    def read(self, cells: pl.Series) -> pl.DataFrame:
         words = bare_words(latin_folded(cells)).str.replace_all(" (and|et al)\\b", "")
         return alignment.sorted_words(words).to_frame("key")
 
