@@ -209,3 +209,23 @@ def test_what_is_not_a_wordnet(tmp_path, root):
             WnEntitySource(tmp_path / name)
     data = root / "examples/data"
     assert not any(map(is_wordnet, [tmp_path, data / "shop.csv", data / "words.data.xml", [], 3]))
+
+
+def test_a_language_chooses_among_lexicons(installed, tiny_wordnet_folder, tmp_path):
+    for source in "tiny:1", tiny_wordnet_folder:
+        assert WnEntitySource(source, lang="en").search("bank")
+        with pytest.raises(LinkwrightError, match="lang='fr'"):
+            WnEntitySource(source, lang="fr")
+    lexicons = [
+        f'<Lexicon id="{code}" language="{code}"><LexicalEntry id="{code}-e">'
+        f'<Lemma writtenForm="gift" partOfSpeech="n"/><Sense id="{code}-s" synset="{code}-y"/>'
+        f'</LexicalEntry><Synset id="{code}-y"/></Lexicon>'
+        for code in ("en-GB", "de")
+    ]
+    (both := tmp_path / "both.xml").write_text(
+        f"<LexicalResource>{''.join(lexicons)}</LexicalResource>"
+    )
+    found = {lang: ids(WnEntitySource(both, lang=lang).search("gift")) for lang in ("en", "de")}
+    assert found == {"en": ["en-GB-s"], "de": ["de-s"]}
+    with pytest.raises(LinkwrightError, match=r"en-GB \(en-GB\), de \(de\)"):
+        WnEntitySource(both, lang="fr")

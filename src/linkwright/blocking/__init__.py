@@ -4,6 +4,7 @@ from linkwright.blocking.base import BlockingStrategy, UnionBlocker
 from linkwright.blocking.embeddings import EmbeddingSimilarityBlocker
 from linkwright.blocking.exact import ExactMatch
 from linkwright.blocking.labels import LabelOverlap
+from linkwright.blocking.negatives import sample_hard_negatives
 
 __all__ = [
     "BlockingStrategy",
@@ -11,4 +12,5 @@ __all__ = [
     "ExactMatch",
     "LabelOverlap",
     "UnionBlocker",
+    "sample_hard_negatives",
 ]

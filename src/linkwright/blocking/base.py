@@ -22,7 +22,12 @@ class BlockingStrategy:
 
     A subclass overrides `candidates` (arrays, fast) or `candidate_pairs` (objects, simple), and
     gets the other. `a | b` proposes the pairs of both.
+
+    Attributes:
+        ranked: Whether a source's likeliest candidates come first.
     """
+
+    ranked = False
 
     def candidates(self, source: Entities, target: Entities | EntitySource) -> Candidates:
         """Return the pairs in array form.
@@ -65,19 +70,26 @@ class UnionBlocker(BlockingStrategy):
         if not blockers or not all(isinstance(each, BlockingStrategy) for each in blockers):
             raise LinkwrightError("a union takes one or more blockers: UnionBlocker(a, b)")
         self.blockers = blockers
+        self.ranked = any(blocker.ranked for blocker in blockers)
 
     def candidates(self, source: Entities, target: Entities | EntitySource) -> Candidates:
-        parts = [blocker.candidates(source, target) for blocker in self.blockers]
-        if isinstance(target, EntitySource):
-            target = gather(hit for part in parts for hit in part.target)
-            parts = [part.among(source, target) for part in parts]
-        return Candidates.from_pairs(
-            source,
-            target,
-            np.concatenate([part.sources for part in parts]),
-            np.concatenate([part.targets for part in parts]),
-            np.concatenate([part.scores for part in parts]),
-        )
+        return united([each.candidates(source, target) for each in self.blockers], source, target)
+
+
+def united(
+    parts: Sequence[Candidates], source: Entities, target: Entities | EntitySource
+) -> Candidates:
+    """Return the pairs that several blockers found in one target, each with its best score."""
+    if isinstance(target, EntitySource):
+        target = gather(hit for part in parts for hit in part.target)
+        parts = [part.among(source, target) for part in parts]
+    return Candidates.from_pairs(
+        source,
+        target,
+        np.concatenate([part.sources for part in parts]),
+        np.concatenate([part.targets for part in parts]),
+        np.concatenate([part.scores for part in parts]),
+    )
 
 
 def gather(hits: Iterable[Entity]) -> Entities:

@@ -8,8 +8,12 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
+from typing import TypeVar
+
 
 from linkwright.core.system.addresses import without_passwords
+
+_Value = TypeVar("_Value")
 
 
 class LinkwrightError(ValueError):
@@ -88,3 +92,10 @@ def require_positive(name: str, value: int) -> int:
     if value < 1:
         raise LinkwrightError(f"{name} must be at least 1, not {value}")
     return value
+
+
+def either(name: str, value: _Value, other_name: str, other: _Value) -> _Value:
+    """Return an option that goes by two names, refusing it under both."""
+    if value is not None and other is not None:
+        raise LinkwrightError(f"give {name} or {other_name}, not both")
+    return other if value is None else value

@@ -1,6 +1,7 @@
 """Linking by one string metric, or by equal names."""
 
 from linkwright.blocking import BlockingStrategy, ExactMatch, LabelOverlap
+from linkwright.core.errors import either
 from linkwright.core.fields import Field
 from linkwright.linkers.composed import Linker
 from linkwright.matching import Matcher, ThresholdMatcher
@@ -30,9 +31,17 @@ class StringSimilarityLinker(Linker):
         matcher: Matcher | None = None,
         *,
         blocking: BlockingStrategy | None = None,
+        matching: Matcher | None = None,
     ) -> None:
         scorer = StringScorer(source_field, target_field, metric)
-        super().__init__(scorer, blocking=blocking, matcher=matcher)
+        super().__init__(
+            scorer, blocking=blocking, matcher=either("matcher", matcher, "matching", matching)
+        )
+
+    @property
+    def matching(self) -> Matcher:
+        """LinkingTK's name for `matcher`."""
+        return self.matcher
 
 
 def by_similarity(method: Method, request: Request) -> Linker:

@@ -54,15 +54,18 @@ class StringScorer(Scorer):
         self.metric = metric
 
     def score(self, candidates: Candidates) -> Candidates:
+        return candidates.with_scores(self.measure(candidates))
+
+    def measure(self, candidates: Candidates) -> Floats:
+        """Return each pair's score, in the candidates' order."""
         left = field_texts(candidates.source, self.source_field)
         right = field_texts(candidates.target, self.target_field)
         compare = self._comparison(left.distinct + right.distinct)
-        scores = best_of_groups(
+        return best_of_groups(
             (left.owners, right.owners),
             (candidates.sources, candidates.targets),
             lambda i, j: compare(left.codes[i], len(left.distinct) + right.codes[j]),
         )
-        return candidates.with_scores(scores)
 
     def closest(self, ours: list[str], theirs: list[str]) -> tuple[str, str]:
         """Return the two of these texts that score highest."""

@@ -193,3 +193,28 @@ def test_values_round_trip(value):
 @pytest.mark.parametrize("array", [np.eye(2, dtype="f4").T, np.zeros((0, 3)), np.array(["ab"])])
 def test_arrays_round_trip(array):
     np.testing.assert_array_equal(Codec().decode(Codec().encode(array)), array, strict=True)
+
+
+@dataclass(frozen=True)
+class Place(suites.DataObject):
+    start: int
+
+
+@dataclass(frozen=True)
+class Word(suites.TestSample):
+    places: list[Place]
+
+
+def test_data_objects_nest_in_samples_and_come_back():
+    word, seen = Word([Place(3)]), []
+
+    def note(samples, truths, inferences, cases):
+        seen.extend(inferences)
+        return suites.EvaluationResults([], [])
+
+    evaluator: suites.BasicEvaluatorFunction = note
+    suite = TestSuite("words", [TestCase("all", [(word, Place(3))])])
+    test(Model("first", lambda sample: sample.places[0]), suite, evaluator)
+    test(Model("first"), suite, evaluator)
+    assert seen == [Place(3)] * 2
+    assert word.toDict() == {"places": [{"start": 3}]}

@@ -13,6 +13,7 @@ from linkwright.eval.plots import (
     Plot,
 )
 from linkwright.eval.suites.cases import (
+    DataObject,
     GroundTruth,
     Inference,
     Model,
@@ -21,6 +22,7 @@ from linkwright.eval.suites.cases import (
     TestSuite,
 )
 from linkwright.eval.suites.evaluators import (
+    BasicEvaluatorFunction,
     EvaluationResults,
     EvaluatorConfiguration,
     SuiteEvaluator,
@@ -37,9 +39,11 @@ from linkwright.eval.suites.thresholds import F1OptimalThreshold, FixedThreshold
 __all__ = [
     "AxisConfig",
     "BarPlot",
+    "BasicEvaluatorFunction",
     "ConfusionMatrix",
     "Curve",
     "CurvePlot",
+    "DataObject",
     "EvaluationResults",
     "EvaluatorConfiguration",
     "F1OptimalThreshold",

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, asdict, dataclass, field
 from typing import Any, TypeAlias
 
 from linkwright.core.errors import LinkwrightError
@@ -11,19 +11,28 @@ Inferences: TypeAlias = list[tuple[Any, Any, Any]]
 
 
 @dataclass(frozen=True)
-class TestSample:
+class DataObject:
+    """An optional base for a frozen dataclass that a sample, an answer or a metric holds."""
+
+    def toDict(self) -> dict[str, Any]:
+        """Return the fields by name, nested ones too. pandas calls this to write JSON."""
+        return asdict(self)
+
+
+@dataclass(frozen=True)
+class TestSample(DataObject):
     """An optional base for a model's input. Samples with the same content are one sample."""
 
     __test__ = False
 
 
 @dataclass(frozen=True)
-class GroundTruth:
+class GroundTruth(DataObject):
     """An optional base for the right answer to a sample."""
 
 
 @dataclass(frozen=True)
-class Inference:
+class Inference(DataObject):
     """An optional base for a model's answer to a sample."""
 
 

@@ -3,16 +3,16 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 from linkwright.core.errors import LinkwrightError
 from linkwright.eval.plots import Plot
-from linkwright.eval.suites.cases import Inferences, TestCase, TestSuite
+from linkwright.eval.suites.cases import DataObject, Inferences, TestCase, TestSuite
 from linkwright.eval.suites.metrics import MetricsTestCase, MetricsTestSample, MetricsTestSuite
 
 
 @dataclass(frozen=True)
-class EvaluatorConfiguration(ABC):
+class EvaluatorConfiguration(DataObject, ABC):
     """One setting of an evaluator, such as a threshold. Each case is evaluated once under each."""
 
     @abstractmethod
@@ -111,6 +111,13 @@ class TestCases:
             places = [place_of[key] for key in map(self._key, members) if key in place_of]
             samples, truths, answers, metrics = ([part[i] for i in places] for part in columns)
             yield case, samples, truths, answers, metrics
+
+
+# The function form, without a configuration and with one.
+BasicEvaluatorFunction: TypeAlias = (
+    Callable[[list[Any], list[Any], list[Any], TestCases], EvaluationResults | None]
+    | Callable[[list[Any], list[Any], list[Any], TestCases, Any], EvaluationResults | None]
+)
 
 
 def no_op_evaluator(

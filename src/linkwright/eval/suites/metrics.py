@@ -8,7 +8,7 @@ from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from linkwright.core.errors import LinkwrightError
-from linkwright.eval.suites.cases import require_distinct
+from linkwright.eval.suites.cases import DataObject, require_distinct
 
 _SIZE_FIELDS = (
     "N", "n", "nTestSamples", "n_test_samples", "sampleSize", "sample_size", "SampleSize",
@@ -16,12 +16,12 @@ _SIZE_FIELDS = (
 
 
 @dataclass(frozen=True)
-class MetricsTestSample:
+class MetricsTestSample(DataObject):
     """The base of your frozen dataclass of metrics for one sample."""
 
 
 @dataclass(frozen=True)
-class MetricsTestCase:
+class MetricsTestCase(DataObject):
     """The base of your frozen dataclass of metrics for one case.
 
     A field may hold a list of further `MetricsTestCase` rows, one level deep. A row's first string
@@ -32,7 +32,7 @@ class MetricsTestCase:
 
 
 @dataclass(frozen=True)
-class MetricsTestSuite:
+class MetricsTestSuite(DataObject):
     """The base of your frozen dataclass of metrics across cases."""
 
 

@@ -9,42 +9,38 @@ from linkwright.core.system.store import read_manifest, write_manifest
 from linkwright.linkers.tables.comparison import Comparison, compare
 from linkwright.linkers.tables.fitting import fit_to_known
 from linkwright.linkers.tables.layout import Layout
-from linkwright.linkers.tables.linker import TableLinker
 from linkwright.linkers.tables.model import RecordModel
+from linkwright.linkers.tables.own_classifier import TableModelOrOwnClassifier
 from linkwright.matching.competition import Competition
 from linkwright.pipeline.registry import Method, Request
 
 _KIND, _FORMAT_VERSION = "table model", 1
 
 
-class FeatureClassifierLinker(TableLinker):
+class FeatureClassifierLinker(TableModelOrOwnClassifier):
     """Learns the table model's weights from known links alone, and reuses them on other tables.
 
     Later tables need the columns that it was fitted with. The other candidates of a source with
     a known link are the non-matches, so give all the links of each source that you give.
+
+    With LinkingTK's `features` (pairs of a name and a function of two entities), `classifier` or
+    `vectorizer` (both of scikit-learn's kind), that classifier scores the pairs instead.
     """
 
     _fitted: RecordModel | None = None
 
-    def fit(
-        self,
-        source: Any,
-        target: Any,
-        known: Any,
-        validation: Any = None,
-        *,
-        blocking: BlockingStrategy | None = None,
-    ) -> Self:
-        """Learn from known links. The fit is convex, so it has no use for `validation`."""
+    def _fit_table_model(
+        self, source: Any, target: Any, known: Any, blocking: BlockingStrategy | None
+    ) -> None:
         candidates, job = self.prepare(source, target, blocking=blocking, known=known)
         labels = candidates.contains(job.known_sources, job.known_targets)
         if not labels.any():
             raise LinkwrightError("there are no known links to learn from")
         self._fitted = fit_to_known(compare(candidates, labels), labels)
-        return self
 
     def save(self, folder: PathLike) -> None:
         """Store the fitted model in a folder."""
+        self._refuse_own()
         if self._fitted is None:
             raise LinkwrightError("there is nothing to save: call fit() first")
         write_manifest(folder, _KIND, _FORMAT_VERSION, self._fitted.to_json())

@@ -17,6 +17,7 @@ from linkwright.core.system.cache import cache_folder
 from linkwright.core.system.files import atomic_file
 from linkwright.core.system.store import read_manifest, write_manifest
 from linkwright.formats.io.bundles import is_archive
+from linkwright.formats.io.xml_stream import stream_elements
 from linkwright.formats.lexical.wn_lmf import read_lmf
 from linkwright.formats.lexical.wordnet_database import FILES, read_database
 from linkwright.formats.lexical.wordnet_tables import WordnetTables
@@ -29,20 +30,25 @@ _CACHED_FROM_BYTES = 1 << 20
 _logger = logging.getLogger(__name__)
 
 
-def load_tables(source: Any, lexicon: str | None) -> tuple[str, WordnetTables]:
+def load_tables(source: Any, lexicon: str | None, lang: str | None) -> tuple[str, WordnetTables]:
     """Return the name and the tables of whatever `WnEntitySource` takes."""
     if finding.is_wn_object(source):
-        return _installed(" ".join(each.specifier() for each in source.lexicons()))
+        return _installed(" ".join(each.specifier() for each in source.lexicons()), lang)
     if installed := finding.lexicon_named(source) or (source is None and lexicon):
-        return _installed(installed)
+        return _installed(installed, lang)
+    if source is None and not _speaks("en", lang):
+        return _installed("*", lang)
     default = source is None or finding.is_default(source)
     path = finding.find_wordnet() if default else Path(source).expanduser()
     if not path.exists():
         raise InputError(path, "no such file or folder")
     if not path.is_dir() and not is_archive(path):
-        return path.name, _cached([path], lexicon, partial(read_lmf, path, lexicon))
+        part = lexicon if lang is None else f"{lexicon} in {lang}"
+        return path.name, _cached([path], part, partial(_read_in_language, path, lexicon, lang))
     if lexicon is not None:
         raise InputError(path, "database files hold one lexicon, so lexicon= does not apply")
+    if not _speaks("en", lang):
+        raise InputError(path, f"database files count as English, so lang={lang!r} does not apply")
     if not path.is_dir():
         return path.name, _cached([path], None, partial(read_database, path))
     if (folder := finding.database_folder(path)) is None:
@@ -51,15 +57,45 @@ def load_tables(source: Any, lexicon: str | None) -> tuple[str, WordnetTables]:
     return path.name, _cached(files, None, partial(read_database, folder))
 
 
-def _installed(specifier: str) -> tuple[str, WordnetTables]:
+def _speaks(language: str, wanted: str | None) -> bool:
+    """Say whether a language tag is the one wanted, or a variety of it."""
+    return wanted is None or f"{language}-".lower().startswith(f"{wanted}-".lower())
+
+
+def _read_in_language(path: Path, lexicon: str | None, lang: str | None) -> WordnetTables:
+    if lang is None:
+        return read_lmf(path, lexicon)
+    parents = (
+        next(entry.iterancestors(), entry) for entry in stream_elements(path, "LexicalEntry")
+    )
+    languages = {
+        parent.get("id", ""): parent.get("language", "")
+        for parent in parents
+        if lexicon in (None, parent.get("id"), f"{parent.get('id')}:{parent.get('version')}")
+    }
+    chosen = [id_ for id_, language in languages.items() if _speaks(language, lang)]
+    if len(chosen) == len(languages):
+        return read_lmf(path, lexicon)
+    if len(chosen) != 1:
+        held = ", ".join(f"{id_} ({language})" for id_, language in languages.items())
+        raise InputError(path, f"lang={lang!r} fits {len(chosen)} of its lexicons, not one: {held}")
+    return read_lmf(path, chosen[0])
+
+
+def _installed(specifier: str, lang: str | None) -> tuple[str, WordnetTables]:
     wn = import_extra("wn", "wn")
     try:
-        lexicons = wn.Wordnet(specifier, expand="").lexicons()
+        found = wn.Wordnet(specifier, expand="").lexicons()
     except wn.Error as error:
         raise LinkwrightError(
             f"{specifier}: no such file, nor a lexicon installed with the wn package; "
             f"try `python -m wn download {specifier}`"
         ) from error
+    if not (lexicons := [each for each in found if _speaks(each.language, lang)]):
+        held = ", ".join(f"{each.specifier()} ({each.language})" for each in found) or "none"
+        raise LinkwrightError(
+            f"lang={lang!r} fits none of these lexicons of the wn package: {held}"
+        )
 
     def export() -> WordnetTables:
         with tempfile.TemporaryDirectory() as scratch:

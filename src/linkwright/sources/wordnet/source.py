@@ -32,12 +32,15 @@ class WnEntitySource(EntitySource):
             the name of a lexicon installed with `wn`, such as `oewn:2021`. Without one, an
             installed WordNet is found or WordNet 3.0 is fetched.
         lexicon: The one to use of a WN-LMF file's lexicons or, with no source, of `wn`'s.
+        lang: Keep to the lexicons of this language, such as `fr`. Database files count as `en`.
     """
 
     task = "wsd"
 
-    def __init__(self, source: PathLike | Any = None, *, lexicon: str | None = None) -> None:
-        self.name, self.tables = load_tables(source, lexicon)
+    def __init__(
+        self, source: PathLike | Any = None, *, lexicon: str | None = None, lang: str | None = None
+    ) -> None:
+        self.name, self.tables = load_tables(source, lexicon, lang)
 
     def search(self, query: str, top_k: int = 10) -> list[Entity]:
         """Return a lemma's first senses: nouns, verbs, adjectives, adverbs, each by number."""
