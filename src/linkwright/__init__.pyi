@@ -4,6 +4,7 @@ from .blocking import (
     ExactMatch,
     LabelOverlap,
     UnionBlocker,
+    sample_hard_negatives,
 )
 from .core.candidates import Candidates
 from .core.entities import Entities
@@ -28,7 +29,7 @@ from .linkers import (
     link,
 )
 from .linkers.completion import reason
-from .linkers.embedding import GcnAlignLinker, KGELinker
+from .linkers.embedding import GcnAlignLinker, KGELinker, RDGCNLinker
 from .linkers.graphs.linker import GraphLinker
 from .linkers.llm import ChatEALinker, LlmBaseLinker, LlmRerankerLinker
 from .linkers.mentions import MentionLinker
@@ -109,6 +110,7 @@ __all__ = [
     "MentionLinker",
     "OntologyLinker",
     "OptimalMatcher",
+    "RDGCNLinker",
     "RaganatoDataset",
     "RankedMatcher",
     "ReFinEDLinker",
@@ -139,6 +141,7 @@ __all__ = [
     "read_entities",
     "read_links",
     "reason",
+    "sample_hard_negatives",
     "sensekey_to_synset_id",
     "synset_id_to_sensekey",
     "write_links",

@@ -117,6 +117,13 @@ METHODS: dict[str, Method] = {
         "Structure only; a graph network trained on the seeds.",
         on_request=True,
     ),
+    "rdgcn": Method(
+        "graph embedding",
+        [NAMES_AND_SEEDS],
+        through_link(method="rdgcn"),
+        "Vectors of the names, refined through the relations and trained on the seeds.",
+        on_request=True,
+    ),
     **DEEP_METHODS,
     **SENSE_METHODS,
     **MENTION_METHODS,

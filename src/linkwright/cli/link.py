@@ -61,7 +61,7 @@ def _options(
         Option(
             metavar="NAME",
             help="table, graph, ontology, mention, sense or sense-alignment, as the inputs "
-            "suggest; or string, exact, lookup, classifier, kge, gcn, "
+            "suggest; or string, exact, lookup, classifier, kge, gcn, rdgcn, "
             "first-sense, lesk, glossbert, cross-encoder, bi-encoder, blink or refined.",
         ),
     ] = None,

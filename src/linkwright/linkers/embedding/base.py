@@ -1,4 +1,4 @@
-"""What the embedding linkers share: fitting, looking vectors up, and linking by cosine."""
+"""What the embedding linkers share: fitting, looking vectors up, and linking by them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -26,14 +26,16 @@ if TYPE_CHECKING:
 
 
 class EmbeddingLinker(BaseLinker, ABC):
-    """Learns one space for two graphs from their relations and known links, and nothing else.
+    """Learns one space for two graphs from their relations and known links.
 
-    It links the fitted entities, or some of them, by cosine. If it is not fitted, it learns from
-    the known links of `link`, for that call only.
+    It links the fitted entities, or some of them. If it is not fitted, it learns from the known
+    links of `link`, for that call only.
 
     Attributes:
         history: Each epoch's loss and validation metrics, and the epoch kept; `None` before `fit`.
     """
+
+    _SPACE = Space
 
     def __init__(
         self, settings: Settings, matcher: Matcher | None, top_k: int, checkpoint: PathLike | None
@@ -55,7 +57,7 @@ class EmbeddingLinker(BaseLinker, ABC):
             graph: The relations, where `source` and `target` do not bring their own.
         """
         sides = read_entities(source, name="source"), read_entities(target, name="target")
-        problem = Problem.of(*with_graphs(*sides, graph), known, validation)
+        problem = self._with_features(Problem.of(*with_graphs(*sides, graph), known, validation))
 
         from linkwright.fitting.runtime import seeded
 
@@ -63,7 +65,7 @@ class EmbeddingLinker(BaseLinker, ABC):
             network = self._network(problem)
         self.history = network.learn(problem, self._settings, self._checkpoint)
         left, right = problem.sides(network.node_vectors())
-        self.blocking = self._space = Space(
+        self.blocking = self._space = self._SPACE(
             Side("source", problem.source.positions, left),
             Side("target", problem.target.positions, right),
             problem.seeds,
@@ -87,8 +89,10 @@ class EmbeddingLinker(BaseLinker, ABC):
         return copy(self).fit(source, target, known), known
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
-        explainer = by_model("cosine", "of two vectors learnt from the edges and the known links")
-        return candidates.with_scores(self._fitted().cosines(candidates)).explained_by(explainer)
+        space = self._fitted()
+        return candidates.with_scores(space.scores(candidates)).explained_by(
+            by_model(*space.MEASURE)
+        )
 
     def source_embedding(self, id: str) -> Floats:
         """Return a source's unit vector, or zeros if the graph says nothing of it."""
@@ -105,6 +109,9 @@ class EmbeddingLinker(BaseLinker, ABC):
     def target_embeddings(self, ids: Iterable[str]) -> Floats:
         """Return a row for each of these targets."""
         return self._fitted().target.embed(ids)
+
+    def _with_features(self, problem: Problem) -> Problem:
+        return problem
 
     @abstractmethod
     def _network(self, problem: Problem) -> "Network":

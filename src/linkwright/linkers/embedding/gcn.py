@@ -49,17 +49,7 @@ class GcnNetwork(Network):
     def loss(self, examples: torch.Tensor) -> torch.Tensor:
         # With their own features hidden, these seeds are as hard to align as any other nodes.
         shown = ~torch.isin(self.examples, examples).any(dim=1, keepdim=True)
-        nodes = self._spread(self.features * shown)
-        drawn = [torch.randint(*s, (self.contrast.negatives,)).to(nodes.device) for s in self.spans]
-        wanted = [examples[:, 0], examples[:, 1], *drawn]
-        vectors = functional.normalize(nodes.index_select(0, torch.cat(wanted)), eps=1e-6)
-        sources, targets, other_sources, other_targets = torch.split(
-            vectors, [len(each) for each in wanted]
-        )
-        right = (sources * targets).sum(dim=1)
-        forward = self.softmax_loss(right, sources @ other_targets.T, examples[:, 1], drawn[1])
-        backward = self.softmax_loss(right, targets @ other_sources.T, examples[:, 0], drawn[0])
-        return (forward + backward) / (2 * len(examples))
+        return self.alignment_loss(self._spread(self.features * shown), examples, self.spans)
 
     def _spread(self, features: torch.Tensor) -> torch.Tensor:
         hidden = features.new_zeros(len(self.starts), features.shape[1])

@@ -1,14 +1,19 @@
-"""The two embedding linkers and their options."""
+"""The embedding linkers and their options."""
 
+import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from linkwright.core.errors import import_extra, require_positive
 from linkwright.core.system.files import PathLike
+from linkwright.encoders import DEFAULT_ENCODER, Encoder, load_encoder
 from linkwright.fitting.settings import Settings
 from linkwright.linkers.embedding.base import EmbeddingLinker
+from linkwright.linkers.embedding.names import name_vectors
 from linkwright.linkers.embedding.options import Contrast
 from linkwright.linkers.embedding.problem import Problem
+from linkwright.linkers.embedding.space import ManhattanSpace
 from linkwright.matching import Matcher
 
 if TYPE_CHECKING:
@@ -113,3 +118,52 @@ class GcnAlignLinker(EmbeddingLinker):
         from linkwright.linkers.embedding.gcn import GcnNetwork
 
         return GcnNetwork(problem, self._contrast, self._dimensions, self._layers)
+
+
+class RDGCNLinker(EmbeddingLinker):
+    """Refines vectors of the entities' names through their relations and neighbours.
+
+    It links by Manhattan distance with CSLS, and needs the `torch` extra. The options not listed
+    here are those of `KGELinker`.
+
+    Args:
+        encoder: Gives the names' vectors: a Hugging Face name, a folder, or any object with
+            `encode(texts)`. With `none`, they are made from the spelling.
+        epochs: The most passes over the known links.
+        batch_size: The most known links in a step.
+    """
+
+    _SPACE = ManhattanSpace
+
+    def __init__(
+        self,
+        encoder: PathLike | Encoder = DEFAULT_ENCODER,
+        *,
+        matcher: Matcher | None = None,
+        top_k: int = 10,
+        epochs: int = 5,
+        learning_rate: float = 0.02,
+        batch_size: int = 1200,
+        negatives: int = 4096,
+        temperature: float = 0.03,
+        patience: int | None = 2,
+        seed: int = 0,
+        device: str | None = None,
+        checkpoint: PathLike | None = None,
+    ) -> None:
+        for module in "torch", "safetensors":
+            import_extra(module, "torch")
+        settings = Settings(
+            epochs=epochs, learning_rate=learning_rate, patience=patience, seed=seed, device=device
+        )
+        super().__init__(settings, matcher, top_k, checkpoint)
+        self._encoder = load_encoder(encoder) if isinstance(encoder, str | os.PathLike) else encoder
+        self._contrast = Contrast(batch_size, negatives, temperature)
+
+    def _with_features(self, problem: Problem) -> Problem:
+        return replace(problem, names=name_vectors(problem, self._encoder))
+
+    def _network(self, problem: Problem) -> "Network":
+        from linkwright.linkers.embedding.rdgcn import RdgcnNetwork
+
+        return RdgcnNetwork(problem, self._contrast)

@@ -1,6 +1,7 @@
 """What a model of two graphs gives to the gradient loop."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from functools import partial
 
 import torch
@@ -58,6 +59,25 @@ class Network(torch.nn.Module, ABC):
             identity=f"{self.options} {self.contrast} {problem.digest()}",
         )
         return train(self, objective, settings, checkpoint=checkpoint)
+
+    def alignment_loss(
+        self, nodes: torch.Tensor, links: torch.Tensor, spans: Iterable[tuple[int, int]]
+    ) -> torch.Tensor:
+        """Return the mean loss of finding, by cosine, either end of some links from the other.
+
+        Args:
+            spans: The range of each graph's nodes, from which wrong answers are drawn.
+        """
+        drawn = [torch.randint(*s, (self.contrast.negatives,)).to(nodes.device) for s in spans]
+        wanted = [links[:, 0], links[:, 1], *drawn]
+        vectors = torch.nn.functional.normalize(nodes.index_select(0, torch.cat(wanted)), eps=1e-6)
+        sources, targets, other_sources, other_targets = torch.split(
+            vectors, [len(each) for each in wanted]
+        )
+        right = (sources * targets).sum(dim=1)
+        forward = self.softmax_loss(right, sources @ other_targets.T, links[:, 1], drawn[1])
+        backward = self.softmax_loss(right, targets @ other_sources.T, links[:, 0], drawn[0])
+        return (forward + backward) / (2 * len(links))
 
     def softmax_loss(
         self, right: torch.Tensor, rivals: torch.Tensor, answers: torch.Tensor, drawn: torch.Tensor

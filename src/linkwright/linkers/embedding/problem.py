@@ -25,6 +25,7 @@ class Problem:
         graphs: Each side's graph, whose first nodes are that side's entities.
         seeds: `(source, target)` rows of positions among the entities.
         validation: Likewise; there may be none.
+        names: A vector for each node, if the method starts from one.
     """
 
     source: Entities
@@ -32,6 +33,7 @@ class Problem:
     graphs: tuple[Graph, Graph]
     seeds: Ints
     validation: Ints
+    names: Floats | None = None
 
     @classmethod
     def of(cls, source: Entities, target: Entities, known: Any, validation: Any) -> "Problem":
@@ -77,12 +79,13 @@ class Problem:
 
     def digest(self) -> str:
         """Return a hash of all that training sees."""
-        parts = self.triples, self.seeds, self.validation
+        names = [] if self.names is None else [self.names]
+        parts = [self.triples, self.seeds, self.validation, *names]
         return " ".join(hashlib.sha256(part.tobytes()).hexdigest() for part in parts)
 
     def sides(self, nodes: Floats) -> tuple[Floats, Floats]:
-        """Return each side's entities' unit vectors; zero for one with no triple and no seed."""
-        informed = np.zeros((self.node_count, 1), bool)
+        """Return each side's entities' unit vectors; zero for one with no triple, seed or name."""
+        informed = np.full((self.node_count, 1), self.names is not None)
         informed[self.triples[:, [0, 2]]] = informed[self.seed_nodes] = True
         lengths = np.linalg.norm(nodes, axis=1, keepdims=True)
         units = nodes * informed / np.where(lengths > 0, lengths, 1)
