@@ -1,66 +1,92 @@
-"""`CrossEncoderTrainer` on a few SemCor documents, scored on others beside the first sense."""
+"""`linkwright train --method glossbert` on a sample of SemCor, beside the first sense.
+
+    python benchmarks/senses_training.py [--train 8000] [--output FOLDER]
+
+It is scored on SemEval-2007, and on SemCor documents that it did not see. With `--output`, the
+model is kept, and a killed run goes on.
+"""
 
 import argparse
 import random
 import tempfile
 import time
+import warnings
 
-from linkwright import Evaluator
-from linkwright.datasets.senses import SemCorDataset
+import numpy as np
+from harness import print_table
+
+from linkwright import Evaluator, FirstSenseLinker, GlossBertLinker, LinkwrightWarning
+from linkwright.datasets.senses import RaganatoDataset, SemCorDataset
 from linkwright.eval import compare
-from linkwright.linkers.senses import FirstSenseLinker
+from linkwright.linkers.senses.candidates import SenseCandidates
 from linkwright.neural import GlossBertEncoder
-from linkwright.train import CrossEncoderTrainer, TrainingArguments
+from linkwright.neural.priors import sense_priors
+from linkwright.train import train
 
 # Of several genres, with all parts of speech tagged.
-TRAINING = ["br-a01", "br-e01", "br-j01", "br-k01"]
 HELD_OUT = ["br-b13", "br-f03", "br-g11", "br-l11"]
+TRAINING = [
+    *(f"br-{genre}01" for genre in "acdeghjkmp"),
+    *(f"br-{genre}10" for genre in "fjklnp"),
+    *(f"br-{genre}15" for genre in "afghjkln"),
+]
+
+
+def scored(model, mentions, senses, gold):
+    """Return a report for the first sense, and for the model's two parts, apart and together."""
+    links = GlossBertLinker(model, by_pos=True).link(mentions, senses)
+    found = links.candidates
+    priors = sense_priors(found.entity_pairs())
+    systems = {"first sense": FirstSenseLinker().link(mentions, senses)}
+    for name, scores in {"prior alone": priors, "network alone": found.scores - priors}.items():
+        systems[name] = links.matcher.match(found.with_scores(scores))
+    return {
+        name: Evaluator.evaluate(each, gold)
+        for name, each in (systems | {"trained": links}).items()
+    }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--train", type=int, default=1000, help="the most mentions to train on")
-    parser.add_argument("--held-out", type=int, default=300, help="the most mentions to score")
+    parser.add_argument("--train", type=int, default=8000, help="ambiguous words to train on")
+    parser.add_argument("--held-out", type=int, default=500, help="words of SemCor to score")
     parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
-    parser.add_argument("--semcor", help="another copy of SemCor")
-    parser.add_argument("--wordnet", help="another copy of WordNet 3.0")
+    parser.add_argument("--output", help="the folder for the model")
     options = parser.parse_args()
+    warnings.simplefilter("ignore", LinkwrightWarning)
 
-    mentions, senses, gold = SemCorDataset(
-        options.semcor, documents=TRAINING + HELD_OUT, wordnet=options.wordnet
-    ).load()
-    rng = random.Random(0)
+    mentions, senses, gold = SemCorDataset(documents=TRAINING + HELD_OUT).load()
+    ambiguous = np.diff(SenseCandidates().candidates(mentions, senses).offsets) > 1
+    held = mentions.properties["document"].is_in(HELD_OUT).to_numpy()
 
-    def pairs(names, most):
-        pool = [mention for mention in mentions if mention.properties["document"] in names]
-        chosen = {mention.id: mention for mention in rng.sample(pool, min(most, len(pool)))}
-        print(f"{len(chosen):,} mentions of {', '.join(names)}", flush=True)
-        found = [(chosen[id_], senses.get(key)) for id_, key in gold if id_ in chosen]
-        return [(mention, sense) for mention, sense in found if sense]
+    def sample(pool, most):
+        places = random.Random(0).sample(np.flatnonzero(pool).tolist(), min(most, pool.sum()))
+        some = mentions.take(np.sort(places))
+        return some, senses, [pair for pair in gold if pair[0] in some.positions]
 
-    held_out, training = pairs(HELD_OUT, options.held_out), pairs(TRAINING, options.train)
-    with tempfile.TemporaryDirectory() as folder:
-        # One epoch, so that the held-out documents choose nothing.
-        args = TrainingArguments(
-            folder, 1e-4, negative_samples_ratio=2, num_epochs=1, batch_size=16
-        )
-        model = GlossBertEncoder(options.encoder, max_length=48)
-        trainer = CrossEncoderTrainer(model, args, training, held_out, senses)
-        before, start = trainer.evaluate(), time.process_time()
-        trainer.train()
-    print(f"training and one validation took {time.process_time() - start:.0f} s of CPU")
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, start = options.output or scratch, time.process_time()
+        # One epoch, so that validation chooses nothing, and one word is enough for it.
+        words, _, known = sample(ambiguous & ~held, options.train)
+        arguments = {"encoder": options.encoder, "num_epochs": 1, "validation": known[:1]}
+        train(words, senses, known[1:], folder, "glossbert", **arguments)
+        print(f"training took {time.process_time() - start:.0f} s of CPU\n", flush=True)
+        model = GlossBertEncoder.load(folder)
 
-    first = FirstSenseLinker().link(list(dict.fromkeys(m for m, _ in held_out)), senses)
-    reports = {
-        "untrained": before,
-        "trained": trainer.eval_history[0],
-        "first sense": Evaluator.evaluate_ranked(first, held_out, [1], best_answer=True),
+    sets = {
+        "SemEval-2007": RaganatoDataset("semeval2007", wordnet=senses).load(),
+        "SemCor, held out": sample(held, options.held_out),
     }
-    print("\n| | Hits@1 | MRR |\n|---|---:|---:|")
-    for name, report in reports.items():
-        print(f"| {name} | {100 * report.metrics['Hits@1']:.1f} | {report.metrics['MRR']:.3f} |")
-    print(flush=True)
-    print(compare({name: reports[name] for name in ("untrained", "trained")}))
+    reports = {name: scored(model, *data) for name, data in sets.items()}
+    print_table(
+        [
+            {"F1": system}
+            | {name: f"{100 * reports[name][system].metrics['f1']:.1f}" for name in sets}
+            for system in reports["SemEval-2007"]
+        ]
+    )
+    for each in reports.values():
+        print(compare({system: each[system] for system in ("first sense", "trained")}))
 
 
 if __name__ == "__main__":

@@ -86,7 +86,7 @@ class Case:
         return paths
 
     def write(self, side, table, ids):
-        if self.name not in ("graph", "ontology", "kge", "gcn"):
+        if self.name not in ("graph", "ontology", "kge", "gcn", "rdgcn"):
             table.write_csv(path := self.folder / f"{side}.csv")
             return path
         lines = ["@prefix r: <http://www.w3.org/2000/01/rdf-schema#> ."]
@@ -123,7 +123,7 @@ def models(tmp_path_factory, tiny_bert):
 
     folder = tmp_path_factory.mktemp("models")
     for name, method in METHODS.items():
-        if method.trainer == "fine_tune":
+        if method.trainer in ("fine_tune", "fine_tune_glossbert"):
             getattr(neural, method.linker_class._CLASS)(tiny_bert).save(folder / name)
     linkwright.BlinkLinker(tiny_bert, tiny_bert).save(folder / "blink")
     trained = Case("classifier", folder, {"task": "ea"})
@@ -141,7 +141,7 @@ def case(request, tmp_path):
         options["encoder"] = "none"
     if method.stored_kind and not method.default_for:
         options["model"] = request.getfixturevalue("models") / name
-    return Case(name, tmp_path, options, seeds=6 if name in ("kge", "gcn") else 0)
+    return Case(name, tmp_path, options, seeds=6 if name in ("kge", "gcn", "rdgcn") else 0)
 
 
 def meets(clause):

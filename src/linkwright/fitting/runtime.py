@@ -20,6 +20,13 @@ def choose_device(name: str | None = None) -> torch.device:
         raise LinkwrightError(f"cannot use the device {name!r}: {cause}") from error
 
 
+def has_bfloat16(device: torch.device) -> bool:
+    """Say whether a device multiplies bfloat16 itself. Where it is emulated, it is slower."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
+
+
 @contextmanager
 def seeded(*keys: int, device: torch.device | None = None) -> Iterator[None]:
     """Make torch's random numbers depend on `keys` alone, and restore the caller's afterwards.

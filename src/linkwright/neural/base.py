@@ -92,7 +92,9 @@ class NeuralModel(Model, nn.Module):
         if self.training and torch.is_grad_enabled():
             self.untrained = False
         ordered = sorted(rows, key=lambda row: len(row.ids))
-        size = BATCH_SIZE // 2 if self.device.type == "cpu" else 4 * BATCH_SIZE
+        # In bfloat16 a product is so quick that fewer, larger ones are worth some padding.
+        on_cpu = BATCH_SIZE if torch.is_autocast_enabled("cpu") else BATCH_SIZE // 2
+        size = on_cpu if self.device.type == "cpu" else 4 * BATCH_SIZE
         return [ordered[at : at + size] for at in range(0, len(rows), size)]
 
     def _outputs(self, rows: Sequence[Row]) -> Tensor:

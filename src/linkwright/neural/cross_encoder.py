@@ -38,7 +38,10 @@ class CrossEncoder(PairModel, NeuralModel):
 
     def forward(self, pairs: Sequence[tuple[Entity, Entity]]) -> Tensor:
         """Return each `(source, target)` pair's score, as log odds, with gradients."""
-        return self._outputs(self._rows(pairs)) if pairs else torch.zeros(0, device=self.device)
+        if not pairs:
+            return torch.zeros(0, device=self.device)
+        priors = torch.from_numpy(self._priors(pairs)).to(self.device)
+        return self._outputs(self._rows(pairs)) + priors
 
     def _compute(
         self,
@@ -51,5 +54,5 @@ class CrossEncoder(PairModel, NeuralModel):
         inputs = {"input_ids": input_ids, "attention_mask": attention_mask}
         if getattr(config, "type_vocab_size", 0) > 1:
             inputs["token_type_ids"] = token_type_ids
-        logits: Tensor = self.network(**inputs).logits
+        logits: Tensor = self.network(**inputs).logits.float()
         return logits[:, 0] if config.num_labels == 1 else logits[:, 1] - logits[:, 0]

@@ -35,6 +35,11 @@ def read_settings(folder: PathLike, kind: str) -> Settings:
     return Settings._make(map(manifest.get, Settings._fields))
 
 
+def has_sense_prior(folder: PathLike, kind: str) -> bool:
+    """Say whether a saved model adds each sense's prior to its network's score."""
+    return read_manifest(folder, kind, FORMAT_VERSION).get("sense_prior") is True
+
+
 class Graph:
     """An ONNX file, which takes rows of one length."""
 
@@ -71,6 +76,10 @@ class _Exported(Model):
 
 class ExportedPairModel(PairModel, _Exported):
     """An exported `CrossEncoder` or `GlossBertEncoder`."""
+
+    def __init__(self, folder: PathLike, kind: str) -> None:
+        super().__init__(folder, kind)
+        self.sense_prior = has_sense_prior(folder, kind)
 
 
 class ExportedVectorModel(VectorModel, _Exported):

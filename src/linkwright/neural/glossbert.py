@@ -17,6 +17,7 @@ import torch
 from linkwright.core.errors import InputError
 from linkwright.core.system.files import PathLike
 from linkwright.neural.cross_encoder import CrossEncoder
+from linkwright.neural.exported import has_sense_prior
 from linkwright.neural.inference import GLOSSBERT
 from linkwright.neural.pretrained import handling, reader_of, transformers
 
@@ -27,7 +28,11 @@ _OLD_NAMES = {"gamma": "weight", "beta": "bias"}
 class GlossBertEncoder(CrossEncoder):
     """Reads a sentence with the word between `"`, against `surface form : gloss`.
 
-    The score is logit 1 minus logit 0. The arguments are those of `CrossEncoder`.
+    The score is logit 1 minus logit 0. The other arguments are those of `CrossEncoder`.
+
+    Args:
+        sense_prior: Add the log of how common each sense is, by a wordnet's `count` and
+            `sense_number`. The network then need not learn that from a whole corpus.
     """
 
     kind = GLOSSBERT
@@ -39,8 +44,20 @@ class GlossBertEncoder(CrossEncoder):
         max_length: int = 512,
         *,
         seed: int = 0,
+        sense_prior: bool = False,
     ) -> None:
         super().__init__(model_name_or_path, max_length, seed=seed)
+        self.sense_prior = sense_prior
+
+    @classmethod
+    def load(cls, folder: PathLike) -> Self:
+        """Read what `save` wrote."""
+        model = super().load(folder)
+        model.sense_prior = has_sense_prior(folder, cls.kind)
+        return model
+
+    def _stored(self) -> dict[str, Any]:
+        return {"sense_prior": self.sense_prior}
 
     @classmethod
     def from_checkpoint(cls, dir_or_zip: PathLike, max_length: int = 512) -> Self:

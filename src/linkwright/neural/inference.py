@@ -7,6 +7,7 @@ import numpy as np
 from linkwright.core.arrays import Floats
 from linkwright.core.entity import Entity
 from linkwright.neural.inputs import Reader, Row, run_sorted
+from linkwright.neural.priors import sense_priors
 from linkwright.neural.texts import describe, describe_pair, gloss_pair
 
 FORMAT_VERSION = 1
@@ -47,7 +48,13 @@ class Model:
 
 
 class PairModel(Model):
-    """Reads a source and a target together."""
+    """Reads a source and a target together.
+
+    Attributes:
+        sense_prior: Whether the network's score is added to what a wordnet says of each sense.
+    """
+
+    sense_prior = False
 
     def predict(
         self, pairs: Sequence[tuple[Entity, Entity]], batch_size: int = BATCH_SIZE
@@ -57,7 +64,10 @@ class PairModel(Model):
             self._predict(self._rows(pairs[at : at + _CHUNK]), batch_size, "Scoring pairs")
             for at in range(0, len(pairs), _CHUNK)
         ]
-        return np.concatenate(parts) if parts else np.zeros(0, np.float32)
+        return np.concatenate(parts) + self._priors(pairs) if parts else np.zeros(0, np.float32)
+
+    def _priors(self, pairs: Sequence[tuple[Entity, Entity]]) -> Floats:
+        return sense_priors(pairs) if self.sense_prior else np.zeros(len(pairs), np.float32)
 
     def _rows(self, pairs: Sequence[tuple[Entity, Entity]]) -> list[Row]:
         texts = gloss_pair if self.kind == GLOSSBERT else describe_pair

@@ -120,7 +120,9 @@ METHODS = {
     ),
     "first-sense": Method("senses:FirstSenseLinker", ("wsd",)),
     "lesk": Method("senses:LeskLinker", ("wsd",)),
-    "glossbert": _neural("GlossBertLinker", "glossbert", "wsd", trained_for="wsd"),
+    "glossbert": _neural(
+        "GlossBertLinker", "glossbert", "wsd", trainer="fine_tune_glossbert", trained_for="wsd"
+    ),
     "cross-encoder": _neural("CrossEncoderLinker", "cross-encoder", "ea", "el", "wsd", "wsa"),
     "bi-encoder": _neural("BiEncoderLinker", "bi-encoder", "ea", "el", "wsd", "wsa"),
     "refined": _neural("ReFinEDLinker", "refined", "el"),
@@ -131,6 +133,11 @@ METHODS = {
     "exact": Method("composed:Linker", factory="strings:by_equality"),
     "kge": Method("embedding:KGELinker", cannot=_NEEDS_SEEDS),
     "gcn": Method("embedding:GcnAlignLinker", cannot=_NEEDS_SEEDS),
+    "rdgcn": Method(
+        "embedding:RDGCNLinker",
+        takes=("encoder",),
+        cannot=_NEEDS_SEEDS | {"order and ids": "its wrong answers are drawn at random, by place"},
+    ),
 }
 METHOD_OPTIONS = sorted({"model", *(name for each in METHODS.values() for name in each.takes)})
 

@@ -1,4 +1,4 @@
-"""Parameter-efficient training through `peft`: by default LoRA (Hu et al. 2022)."""
+"""Training only some weights: an adapter of `peft`, by default LoRA (Hu et al. 2022)."""
 
 import copy
 from collections.abc import Iterator, Mapping
@@ -35,6 +35,18 @@ def adapted(network: Any, config: Any, seed: int) -> Iterator[None]:
     finally:
         for weight, learns in learning.items():
             weight.requires_grad_(learns)
+
+
+@contextmanager
+def fixed_embeddings(network: Any) -> Iterator[None]:
+    """Keep a transformer's table of tokens from learning."""
+    table = network.get_input_embeddings().weight
+    learns = table.requires_grad
+    try:
+        table.requires_grad_(False)
+        yield
+    finally:
+        table.requires_grad_(learns)
 
 
 def describe(config: Any) -> str:

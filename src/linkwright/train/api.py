@@ -58,7 +58,7 @@ def train(
         raise LinkwrightError("there are no known links to learn from")
     _check_output(Path(output))
     arguments = given(**arguments)
-    args = TrainingArguments(output, **arguments)
+    TrainingArguments(output, **arguments)  # a bad value is refused before anything is read
     source, target = Options(
         source,
         target,
@@ -84,6 +84,7 @@ def train(
     if row.trainer == "fit" and (unused := {*options, *arguments} - set(row.takes)):
         neural = sorted(name for name, other in trainable.items() if other.trainer != "fit")
         raise LinkwrightError(f"the {method} method takes no {min(unused)}; {', '.join(neural)} do")
+    args = TrainingArguments(output, **methods.RECIPES.get(method, {}) | arguments)
     _logger.info("training on %s, method %s", source.origin.name, method)
     getattr(methods, str(row.trainer))(row.linker_class, args, source, target, known, **options)
     _logger.info("saved the model in %s", output)

@@ -1,14 +1,14 @@
 """The options of a neural model's training. Nothing here needs torch."""
 
 import math
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
 from linkwright.core.errors import LinkwrightError, require_positive
 from linkwright.core.system.files import PathLike
 from linkwright.fitting.settings import Settings, require_above_zero
 
-_LOSSES = ("bce", "infonce", "margin")
+_LOSSES = ("bce", "softmax", "infonce", "margin")
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,16 @@ class TrainingArguments:
         weight_decay: AdamW's. Biases and normalisation layers never decay.
         warmup_ratio: The share of the run over which the learning rate rises.
         device: A torch device. By default CUDA where present, or else the CPU.
-        loss: `bce` for a cross-encoder; `infonce` (the default) or `margin` for a bi-encoder.
+        loss: `bce` (the default) or `softmax` for a cross-encoder; `infonce` (the default) or
+            `margin` for a bi-encoder.
         temperature: What `infonce` divides cosines by.
         margin: How far `margin` wants a positive's cosine above a negative's.
         use_peft: Train an adapter and the head only. The adapter is merged in at the end.
         peft_config: A `peft` configuration, or the options of a `LoraConfig` as a dict.
         seed: For the order of the data, the draw of negatives and dropout.
+        bf16: Multiply in bfloat16 while training, if the device can. The weights stay float32.
+        freeze_embeddings: Leave the table of tokens as it is. In a small model it is half of the
+            weights, and updating it takes a quarter of the time.
     """
 
     output_dir: PathLike
@@ -47,6 +51,8 @@ class TrainingArguments:
     peft_config: Any = None
     _: KW_ONLY
     seed: int = 0
+    bf16: bool = field(default=False, repr=False)
+    freeze_embeddings: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         for name in "negative_samples_ratio", "num_epochs", "batch_size", "seed":

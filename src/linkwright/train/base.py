@@ -87,7 +87,7 @@ class BaseTrainer(ABC, Generic[Batch]):
     def train(self) -> None:
         """Update the model in place, and save it. After a kill, the same call goes on."""
         from linkwright.fitting import loop
-        from linkwright.train.adapters import adapted
+        from linkwright.train.adapters import adapted, fixed_embeddings
 
         args, examples = self.args, self._examples()
         checkpoint = Path(args.output_dir, CHECKPOINT)
@@ -101,14 +101,17 @@ class BaseTrainer(ABC, Generic[Batch]):
 
         objective = loop.Objective(
             batches=lambda rng: self._batches(examples, rng),
-            loss=self._loss,
+            loss=self._mixed_precision_loss if args.bf16 else self._loss,
             validate=validate if self.eval_data else None,
             monitor="Hits@1",
             identity=self._identity(examples),
         )
         adapter = adapted(self.model.network, args.peft_config, args.seed)
         try:
-            with adapter if args.use_peft else nullcontext():
+            with (
+                adapter if args.use_peft else nullcontext(),
+                fixed_embeddings(self.model.network) if args.freeze_embeddings else nullcontext(),
+            ):
                 history = loop.train(
                     self.model, objective, loop_settings(args), checkpoint=checkpoint
                 )
@@ -135,6 +138,16 @@ class BaseTrainer(ABC, Generic[Batch]):
         sources = side_of((source for source, _ in self.eval_data), "source")
         links = self._linker().link(sources, self.eval_dataset2, blocking=self.blocking)
         return Evaluator.evaluate_ranked(links, self.eval_data, [1], best_answer=True)
+
+    def _mixed_precision_loss(self, batch: Batch) -> "torch.Tensor":
+        import torch
+
+        from linkwright.fitting.runtime import has_bfloat16
+
+        if not has_bfloat16(self.model.device):
+            return self._loss(batch)
+        with torch.autocast(self.model.device.type, torch.bfloat16):
+            return self._loss(batch)
 
     def _linker(self) -> BaseLinker:
         from linkwright.linkers.neural.linkers import linker_for
@@ -179,6 +192,9 @@ class BaseTrainer(ABC, Generic[Batch]):
         options = replace(args, output_dir="", device=None, peft_config=None)
         taught = chain.from_iterable((e.source, *e.answers, *e.negatives) for e in examples)
         data = fingerprint(chain(taught, *self.eval_data or ()))
+        # Named only where they are set, so that a checkpoint made without them still resumes.
+        flags = args.bf16, args.freeze_embeddings, getattr(self.model, "sense_prior", False)
+        data += f" {flags}" if any(flags) else ""
         return f"{type(self.model).__name__} {options} {describe(args.peft_config)} {data}"
 
     @abstractmethod

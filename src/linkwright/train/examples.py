@@ -3,16 +3,18 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 
 from linkwright.blocking import BlockingStrategy
+from linkwright.core.arrays import Floats
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity, context_text, description_text, label_texts
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.source import EntitySource
 
+Item = TypeVar("Item")
 Pair: TypeAlias = tuple[Entity, Entity]
 
 _BATCHES_SORTED_TOGETHER = 32
@@ -33,6 +35,11 @@ class Example:
         that its rare ones, met only as answers, are right.
         """
         return [self.negatives[i] for i in rng.permutation(len(self.negatives))[:count]]
+
+    def draw_likely(self, count: int, log_odds: Floats, rng: np.random.Generator) -> list[Entity]:
+        """Return up to `count` negatives, each as often as its odds say."""
+        order = np.argsort(-(log_odds + rng.gumbel(size=len(log_odds))))
+        return [self.negatives[i] for i in order[:count]]
 
     @property
     def length(self) -> int:
@@ -97,6 +104,12 @@ def shuffled_by_length(
         for start in range(0, len(order), stretch)
         for example in sorted(order[start : start + stretch], key=lambda each: each.length)
     ]
+
+
+def dealt(rows: list[Item], batch_size: int, rng: np.random.Generator) -> list[list[Item]]:
+    """Cut rows into batches, and shuffle the batches."""
+    starts = rng.permutation(np.arange(0, len(rows), batch_size)).tolist()
+    return [rows[start : start + batch_size] for start in starts]
 
 
 def fingerprint(entities: Iterable[Entity]) -> str:

@@ -1,9 +1,6 @@
 """The trainers that the registry names. Each leaves a model that the base install can run."""
 
 import logging
-import shutil
-from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,15 +12,23 @@ from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.source import EntitySource
 from linkwright.core.system.files import PathLike
-from linkwright.linkers.neural.blink import RERANKER, RETRIEVER, BlinkLinker
+from linkwright.linkers.neural.blink import DEFAULT_RERANKER, SHORT_INPUT, BlinkLinker
+from linkwright.linkers.senses.candidates import SenseCandidates
 from linkwright.pipeline.known import locate_known
 from linkwright.train.arguments import TrainingArguments
-from linkwright.train.base import CHECKPOINT
+from linkwright.train.blink import train_blink
 from linkwright.train.examples import Pair, side_of
 from linkwright.train.trainers import CrossEncoderTrainer, Trainer
 
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _FEWEST_HELD_OUT, _MOST_HELD_OUT = 10, 2000
+
+_QUICK = {"negative_samples_ratio": 2, "bf16": True, "freeze_embeddings": True}
+# Where the defaults of `linkwright train` differ from those of `TrainingArguments`.
+RECIPES: dict[str, dict[str, Any]] = {
+    "glossbert": _QUICK | {"learning_rate": 1e-4, "loss": "softmax"},
+    "blink": _QUICK | {"learning_rate": 2e-4},
+}
 
 _logger = logging.getLogger(__name__)
 
@@ -59,6 +64,27 @@ def fine_tune(
     model.export_onnx(args.output_dir)
 
 
+def fine_tune_glossbert(
+    linker_class: Any,
+    args: TrainingArguments,
+    source: Entities,
+    target: Entities | EntitySource,
+    known: Any,
+    *,
+    validation: Any = None,
+    encoder: PathLike = _ENCODER,
+    max_length: int = SHORT_INPUT,
+) -> None:
+    """Train a GlossBERT that starts from each sense's prior."""
+    pairs, held_out = _split(source, target, known, validation, args.seed)
+    model = neural.GlossBertEncoder(encoder, max_length, seed=args.seed, sense_prior=True)
+    # The prior rules out the other parts of speech.
+    CrossEncoderTrainer(
+        model, args, pairs, held_out, target, SenseCandidates(), train_dataset2=target
+    ).train()
+    model.export_onnx(args.output_dir)
+
+
 def fine_tune_blink(
     linker_class: type[BlinkLinker],
     args: TrainingArguments,
@@ -68,22 +94,18 @@ def fine_tune_blink(
     *,
     validation: Any = None,
     encoder: PathLike = _ENCODER,
-    **model_options: Any,
+    max_length: int = SHORT_INPUT,
 ) -> None:
     """Train a retriever, and then a reranker on what it retrieves. `args.loss` is the first's."""
     pairs, held_out = _split(source, target, known, validation, args.seed)
-    retriever = neural.BiEncoder(encoder, **model_options)
-    linker = linker_class(retriever, neural.CrossEncoder(encoder, **model_options, seed=args.seed))
-    # The stages work apart from the output, so that a kill leaves an earlier model whole.
-    work = Path(args.output_dir, CHECKPOINT)
-    first = replace(args, output_dir=work / RETRIEVER)
-    Trainer(retriever, first, pairs, held_out, target, train_dataset2=target).train()
-    second = replace(args, output_dir=work / RERANKER, loss=None)
-    CrossEncoderTrainer(
-        linker.model, second, pairs, held_out, target, linker.blocking, train_dataset2=target
-    ).train()
-    linker.save(args.output_dir, onnx=True)
-    shutil.rmtree(work)
+    # The pretrained reranker reads English. Whoever names another encoder may not have that.
+    reranker = DEFAULT_RERANKER if encoder == _ENCODER else encoder
+    linker = linker_class(
+        neural.BiEncoder(encoder, max_length),
+        neural.CrossEncoder(reranker, max_length, seed=args.seed),
+        entity_encoder=neural.BiEncoder(encoder, max_length),
+    )
+    train_blink(linker, args, pairs, held_out, target)
 
 
 def _split(
