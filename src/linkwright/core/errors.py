@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import TypeVar
 
-
 from linkwright.core.system.addresses import without_passwords
 
 _Value = TypeVar("_Value")
