@@ -66,9 +66,14 @@ def romanised(texts: pl.Series, *, han: bool = False) -> pl.Series:
     return rewrite(texts, _OTHER_WORD if han else _OTHER_WORD_BUT_HAN, _in_latin)
 
 
+def in_other_script(texts: pl.Series) -> pl.Series:
+    """Mark the texts with a word in any script but Latin."""
+    return texts.str.contains(_OTHER_LETTER + "{2}")
+
+
 def other_script_share(texts: pl.Series) -> float:
-    """Return the share of texts with a word in any script but Latin."""
-    return len(texts.filter(texts.str.contains(_OTHER_LETTER + "{2}"))) / max(texts.count(), 1)
+    """Return the share of such texts."""
+    return len(in_other_script(texts).arg_true()) / max(texts.count(), 1)
 
 
 def sound_keys(texts: pl.Series) -> pl.Series:

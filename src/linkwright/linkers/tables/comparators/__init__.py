@@ -100,11 +100,14 @@ def compare(
     return Agreement(*found.round(9)[:, places])
 
 
-def keys(kind: str, cells: pl.Series) -> pl.Series:
+def keys(kind: str, cells: pl.Series, *, alone: bool = False) -> pl.Series:
     """Return a text for each cell that is equal for equal values, and null for a blank."""
     cells = without_stand_ins(cells.cast(pl.String))
     distinct = cells.drop_nulls().unique()
-    own, plain = (COMPARATORS[name].read(distinct)["key"] for name in (kind, Text.kind))
+    wholes = [distinct[:0] if alone else distinct] * 2
+    own, plain = (
+        COMPARATORS[name].read_sides(distinct, 0, wholes)["key"] for name in (kind, Text.kind)
+    )
     return cells.replace(distinct, own.fill_null(plain))
 
 
