@@ -7,7 +7,10 @@ import signal
 import subprocess
 import sys
 
+import polars as pl
 import pytest
+
+from linkwright.formats import write_table
 
 TABLE = "id,name\n1,Łódź\n2,Oslo\n"
 
@@ -103,3 +106,22 @@ def test_sigterm_leaves_no_temporary_file(tmp_path):
     body = "with atomic_file('links.tsv'): signal.raise_signal(signal.SIGTERM)"
     done = run_command(body, cwd=tmp_path)
     assert (done.returncode, done.stderr, list(tmp_path.iterdir())) == (-signal.SIGTERM, b"", [])
+
+
+def test_serve_index_and_train_take_a_named_table(cli, tmp_path, monkeypatch):
+    names = [
+        f"{colour} {thing}" for colour in ("red", "blue") for thing in ("lamp", "desk", "sofa")
+    ]
+    rows, gold = (f"{tmp_path}/shop.sqlite#{name}" for name in ("rows", "gold"))
+    write_table(pl.DataFrame({"id": list("abcdef"), "name": names}), rows)
+    write_table(pl.DataFrame({"source_id": list("abcd"), "target_id": list("abcd")}), gold)
+    served = []
+    monkeypatch.setattr("linkwright.server.running.run", lambda *given, **_: served.append(given))
+    for command in (
+        ["serve", rows, "--jobs", 1],
+        ["train", rows, rows, "--known", gold, "--jobs", 1, "-o", tmp_path / "model"],
+        ["index", rows, "--encoder", "none", "-o", tmp_path / "index"],
+    ):
+        done = cli(*command)
+        assert done.code == 0, done.err
+    assert served

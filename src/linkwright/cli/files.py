@@ -10,18 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Context, Option
 
 from linkwright.core.errors import InputError, LinkwrightError
-from linkwright.core.system.addresses import ADDRESS, without_password
+from linkwright.core.system.addresses import ADDRESS, Address, hidden
 from linkwright.core.system.encodings import assumed_encoding
-
-if TYPE_CHECKING:
-    _Path = Path
-else:
-    _Path = type(Path())  # before Python 3.12, only the platform's own class has subclasses
+from linkwright.core.system.threads import limited_threads
 
 # The parameters that name what a command writes.
 _OUTPUTS = ("output", "rejected_output", "merged", "html", "save_rules", "save_paths")
@@ -29,23 +25,13 @@ _STREAM = Path("-")
 _PANEL = "Files"
 
 
-class Address(_Path):
-    """A server's table, which passes for a path. It shows its slashes, and never its password."""
-
-    with_password: str | None = None
-
-    def __str__(self) -> str:
-        return without_password(self.with_password) if self.with_password else super().__str__()
-
-
-def hide_passwords(arguments: list[str]) -> tuple[list[str], dict[Path, Address]]:
+def hide_passwords(arguments: list[str]) -> tuple[list[str], dict[Path, str | Address]]:
     """Return arguments that a usage error may quote, and the address that each path stands for."""
     shown, addresses = [], {}
     for argument in arguments:
         if found := ADDRESS.search(argument):
-            given = argument[found.start() :]
-            addresses[Path(without_password(given))] = address = Address(without_password(given))
-            address.with_password = given
+            address = hidden(argument[found.start() :])
+            addresses[Path(str(address))] = address
             argument = argument[: found.start()] + str(address)
         shown.append(argument)
     return shown, addresses
@@ -102,8 +88,15 @@ def with_files(command: Callable[..., None], *, prints_table: bool = False) -> C
         elif given.get("output") == _STREAM:
             raise LinkwrightError("this command cannot write to standard output: give -o a name")
         _refuse_overwriting(_paths(given))
-        with assumed_encoding(encoding), _streams(given, input_format, output_format) as ready:
-            command(**ready)
+        # Looking a format up loads Polars, which fixes its threads then.
+        jobs = given.get("jobs") if input_format or output_format else None
+        with (
+            limited_threads(jobs),
+            assumed_encoding(encoding),
+            _streams(given, input_format, output_format) as ready,
+        ):
+            # Typer fills only one parameter with its context.
+            command(**ready | {p.name: invocation for p in own if p.annotation is Context})
 
     own, shared = (inspect.signature(f).parameters.values() for f in (command, _options))
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared)]

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Option
 
-from linkwright.cli.files import Address
 from linkwright.cli.link import Linking, with_linking
 from linkwright.core.errors import InputError, import_extra
+from linkwright.core.system.addresses import Address
 
 _HOST = "127.0.0.1"
 _logger = logging.getLogger(__name__)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from linkwright.core.errors import InputError, LinkwrightError, LinkwrightWarning
+from linkwright.core.system.addresses import hidden
 from linkwright.core.system.files import PathLike
 from linkwright.eval.annotated import annotation_files, mention_files
 from linkwright.eval.clusters.files import as_clusters, holds_clusters
@@ -113,6 +114,7 @@ def evaluate_files(
             `train`, `rules` and `max_paths` for paths.
             An option that is `None` or `False` counts as not given.
     """
+    predicted, gold = hidden(predicted), hidden(gold)
     if kind is None and options.get("rules"):
         kind = "paths"
     if kind is None:

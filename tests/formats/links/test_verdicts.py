@@ -32,6 +32,7 @@ FILES = {
     "beir.csv": labelled("score", 1, 0, 0, ids="query-id,corpus-id"),
     "qrels.txt": "A:1 0 B:1 2\r\nA:2 0 B:2 0\r\n\r\nA:3\t0\tB:3\t0\r\n",
     "set.csv": SSSOM.write_csv(),
+    "words.sssom.csv": SSSOM.rename(lambda slot: slot.replace("_", " ").title()).write_csv(),
     "set.jsonl": SSSOM.write_ndjson(),
     "set.sssom.json": json.dumps({"extension_definitions": [{}], "mappings": SSSOM.to_dicts()}),
     "set.xlsx": None,

@@ -19,6 +19,7 @@ IMPORT_IDS = ",".join(f'"{{""ImportId"":""Q{n}""}}"' for n in range(4)) + "\n"
         "id,name,Details,\n,,city,born\n",
         "Members in May,,,\n\nPerson,Person,Details,Details\n" + NAMES,
         NAMES + QUESTIONS,
+        NAMES + ",,,date\n",
         NAMES + QUESTIONS + IMPORT_IDS,
         NAMES + ",,,(year-month-day)\n",
     ],

@@ -1,12 +1,39 @@
 """The address of a database server, whose password is for the server alone."""
 
 import re
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote, unquote
+
+if TYPE_CHECKING:
+    _Path = Path
+else:
+    _Path = type(Path())  # before Python 3.12, only the platform's own class has subclasses
+
+T = TypeVar("T")
 
 ADDRESS = re.compile(r"postgres(ql)?://", re.IGNORECASE)
 # To the last @, since people leave the @, / and # of a password unescaped.
 _IN_FRONT = re.compile(r"(?<=://)([^:/]*):(?!\d+/[^@]*[?#])(.*)@", re.DOTALL)
 _IN_QUERY = re.compile(r"(?<=[?&])(\w*password=)([^&#]*)")
+
+
+class Address(_Path):
+    """A server's table, which passes for a path. It shows its slashes, and never its password."""
+
+    with_password: str | None = None
+
+    def __str__(self) -> str:
+        return without_password(self.with_password) if self.with_password else super().__str__()
+
+
+def hidden(given: T) -> T | Address:
+    """Return an address as an `Address`, and anything else as it is."""
+    if not isinstance(given, str) or not ADDRESS.match(given):
+        return given
+    address = Address(without_password(given))
+    address.with_password = given
+    return address
 
 
 def without_password(address: str) -> str:

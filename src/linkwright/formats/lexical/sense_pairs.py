@@ -44,9 +44,9 @@ def is_pair_file(path: object) -> bool:
     rows = [_cells(line) for line in read_start(path).splitlines()[:_SAMPLE_ROWS] if line.strip()]
     if not rows or (len(rows[0]) > 3 and _is_header(rows[0]) and rows[0][0].lower() != "lemma"):
         return False
-    if 2 * sum(len(row) == 5 and row[4].lower() in _LABELS for row in rows) > len(rows):
+    if 2 * sum(len(row) >= 5 and row[4].lower() in _LABELS for row in rows) > len(rows):
         # A table of links with five columns may end in a relation too, but after numbers.
-        return any(" " in row[2] and " " in row[3] for row in rows if len(row) == 5)
+        return any(" " in row[2] and " " in row[3] for row in rows if len(row) >= 5)
     if any(len(row) != 4 for row in rows[:-1]) or len(rows[0]) != 4 or _is_header(rows[0]):
         return False
     # With no relations, the mark is that each side's definitions recur under their headword.

@@ -30,6 +30,7 @@ from linkwright.formats.links.relations import (
 )
 from linkwright.formats.tables import delimited
 from linkwright.formats.tables.grid import find_table, lists_as_text
+from linkwright.formats.tables.header_words import header_words
 from linkwright.formats.tables.json_rows import read_values
 from linkwright.formats.tables.records import from_records
 from linkwright.formats.tables.table import Table, first_true, trimmed
@@ -79,7 +80,7 @@ def looks_like(head: str) -> bool:
 
 def is_mapping_table(table: Table) -> bool:
     """Say whether a table of any format has SSSOM's columns."""
-    headers = {header.lower(): header for header in table.frame.columns}
+    headers = {_slot(header): header for header in table.frame.columns}
     if not {*_TRIPLE} <= headers.keys():
         return False
     return bool(lists_as_text(table.frame)[headers["predicate_id"]].str.contains(":").any())
@@ -282,8 +283,18 @@ def _table(body: str, name: str, skipped: int) -> Table:
     return replace(table, frame=frame)
 
 
+def _slot(header: str) -> str:
+    """Spell `Subject Id` as SSSOM does."""
+    slot = "_".join(header_words(header))
+    return (
+        slot
+        if slot.startswith(("subject_", "predicate_", "object_", "mapping_"))
+        else header.lower()
+    )
+
+
 def _tidy(frame: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame({c.name.lower(): trimmed(c) for c in lists_as_text(frame)})
+    return pl.DataFrame({_slot(c.name): trimmed(c) for c in lists_as_text(frame)})
 
 
 def _from_json(text: str, name: str) -> pl.DataFrame:

@@ -30,8 +30,10 @@ def find_verdicts(frame: pl.DataFrame, ids: list[str]) -> pl.Series | None:
     for column in frame:
         if column.dtype != pl.String or column.name in ids:
             continue
-        key, texts = header_key(column.name), column.str.strip_chars().replace("", None)
-        if key not in (*_YES_OR_NO.split(), *grades, _CLERICAL) or texts.is_null().all():
+        if (key := header_key(column.name)) not in (*_YES_OR_NO.split(), *grades, _CLERICAL):
+            continue
+        texts = column.str.normalize("NFKC").str.strip_chars().replace("", None)
+        if texts.is_null().all():
             continue
         value = pl.lit(texts.str.replace(",", ".").cast(pl.Float64, strict=False))
         if key == _CLERICAL:

@@ -33,7 +33,7 @@ def under_groups(groups: Row, names: Row, below: Sequence[Row]) -> list[str | No
     if not all(merged) or 2 * len(own) < len(merged):
         return None
     lower, upper = sum(map(is_header_word, set(own))), sum(map(is_header_word, given))
-    repeats = any(name == row[place] for row in below for place, name in enumerate(names) if name)
+    repeats = _recurs(names, below)
     unlike_values = any(names[place] for place in _valued(below))
     is_wide = not upper and 3 * len(set(given)) <= 2 * len(groups)
     if repeats or not (lower > upper or (unlike_values and (lower or is_wide))):
@@ -63,9 +63,7 @@ def _describes(header: Row, rows: Sequence[Row]) -> bool:
         return True
     below = [later for later in rows[1:] if not (later[0] or "").startswith('{"ImportId"')]
     valued = [row[place] for place in _valued(below)]
-    if not any(valued) or any(map(_is_value, valued)):
-        return False
-    if any(cell == later[place] for later in below for place, cell in enumerate(row)):
+    if not any(valued) or any(map(_is_value, valued)) or _recurs(row, below):
         return False
     # A record may say "unknown" for a number, but does not speak of its own columns.
     echoes = sum(
@@ -74,8 +72,19 @@ def _describes(header: Row, rows: Sequence[Row]) -> bool:
         or "?" in cell[1:]
         for name, cell in filled
     )
-    units = all(re.fullmatch(r"[(\[].*[)\]]", cell) for _, cell in filled)
+    # Units stand in brackets, or only above numbers in a row that has no id.
+    units = all(re.fullmatch(r"[(\[].*[)\]]", cell) for _, cell in filled) or (
+        not row[0] and len(filled) == sum(map(bool, valued))
+    )
     return units or (echoes >= 2 and 2 * echoes >= len(filled))
+
+
+def _recurs(row: Row, below: Sequence[Row]) -> bool:
+    """Tell whether a row shares values with later ones, in more than a stray column."""
+    shared = sum(
+        any(cell == later[place] for later in below) for place, cell in enumerate(row) if cell
+    )
+    return 4 * shared >= len(row)
 
 
 def _valued(rows: Sequence[Row]) -> list[int]:
