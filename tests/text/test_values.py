@@ -91,6 +91,7 @@ def test_a_column_has_one_order_of_day_and_month():
 def test_amounts():
     values = {"2 lb": 907.18474, "€ 1.234,50": 1234.5, "(12.5)": -12.5, "1 200 000": 1.2e6}
     values |= {"seven": 7, "1:02:03": 3723, "3m 39sec": 219, "7.5 %": 7.5, ".5": 0.5}
+    values |= {"$1.2M": 1.2e6, "1.5k": 1500, "1.2 m": 1.2, "1 1/2 kg": 1500, "½ l": 0.5}
     assert parse_amounts(pl.Series(values.keys()))["value"].to_list() == pytest.approx(
         [*values.values()]
     )

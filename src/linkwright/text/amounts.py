@@ -57,6 +57,8 @@ _NAMES = "|".join(sorted(UNITS.keys() - {"%", "in", "ins"}, key=lambda name: (-l
 # "In" is a unit only where it touches its number or ends the text: not in "2 in 1".
 _AMOUNT = rf"(?:\b|\B\.){NUMBER}(?:[ -]?(?:{_NAMES})\b| ?%|in\b| in\.?$)"
 _CURRENCY = r"\p{Sc}|\b(?:us|usd|eur|gbp|jpy|chf|cad|aud|inr|cny|rs|dollars?|euros?)\b"
+_EXPONENTS = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
+_SCALED = rf"\d ?(?:{'|'.join(_EXPONENTS)})\b"
 
 
 def unify_amounts(folded: pl.Series) -> pl.Series:
@@ -88,7 +90,10 @@ def parse_amounts(cells: pl.Series) -> pl.DataFrame:
     >>> parse_amounts(pl.Series(["1.5 kg", "$1,200", "3:39", "soon"]))["value"].to_list()
     [1500.0, 1200.0, 219.0, None]
     """
-    text = _plain_units(in_digits(fold(cells))).str.replace_all(_CURRENCY, "").str.strip_chars()
+    text = fold(cells)
+    text = rewrite(text, _SCALED, _scaled).zip_with(text.str.contains(rf"{_CURRENCY}|\dk$"), text)
+    text = rewrite(text, r"^(\d{1,3} )?[1-7][/⁄][2348] ?\p{L}", _decimal)
+    text = _plain_units(in_digits(text)).str.replace_all(_CURRENCY, "").str.strip_chars()
     text = text.str.strip_prefix("+").str.replace(r"^\((.*)\)$|^[-−–]\s*(.*)", "-$1$2")
     text = text.str.replace_all(r"[ '’](\d{3})\b", "$1")
     parts = text.str.extract_groups(
@@ -112,6 +117,15 @@ def parse_amounts(cells: pl.Series) -> pl.DataFrame:
         value=pl.coalesce(number * factor, duration),
         dimension=pl.when(duration.is_not_null()).then(pl.lit("time")).otherwise(dimension),
     ).with_columns(pl.when(pl.col("value").is_finite()).then(pl.all()))
+
+
+def _scaled(text: str) -> str:
+    return f"{text[0]}e{_EXPONENTS[text[1:].strip()]}"
+
+
+def _decimal(text: str) -> str:
+    *whole, above, below = map(int, re.findall(r"\d+", text))
+    return f"{sum(whole) + above / below} {text[-1]}"
 
 
 def _plain_units(folded: pl.Series) -> pl.Series:

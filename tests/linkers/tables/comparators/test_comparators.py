@@ -21,6 +21,7 @@ PAIRS = {
             ("Helen Ruiz Mora", "Helen Ruiz"),
             ("Mohamed Saleh", "Muhammad Salah"),
             ("Kate Holm", "Catherine Holm"),
+            ("Steven Holm", "Stephen Holm"),
             ("Peter Holm", "Petre Holm"),
         ],
         [
@@ -49,10 +50,12 @@ PAIRS = {
             ("12 N. Elm Street, Apt 4", "#4, 12 North Elm St"),
             ("Lindenstraße 5", "5 Linden Str."),
             ("12 W Elm St", "12 West Elm Street"),
+            ("Apt 3-B, 7 A Elm Rd", "7a Elm Rd #3B"),
         ],
         [("12 Elm St", "12 Elm St, Dover 19901"), ("10-14 Elm Rd", "12 Elm Road")],
         [
             ("12 Elm St", "14 Elm St"),
+            ("2nd floor, 9 Elm Rd", "9 Elm Rd, Floor 3"),
             ("Flat 1, 9 Elm Rd", "Flat 2, 9 Elm Rd"),
             ("9 Elm Rd E", "9 Elm Rd W"),
             ("9 Elm Rd, Bath", "9 Oak Rd, Bath"),
@@ -164,3 +167,8 @@ def test_any_text_compares_within_bounds_and_alike_both_ways(kind, texts):
     found = np.array(compare(kind, texts, texts, rows, columns)).reshape(2, len(texts), -1)
     assert not ((found < 0) | (found > 1)).any()
     np.testing.assert_allclose(found, found.transpose(0, 2, 1))
+
+
+def test_a_feminine_ending_is_no_slip():
+    found = compared("person", [("Paola Neri", "Paolo Neri"), ("Paola Neri", "Paula Neri")])
+    assert found[0][2] > 0.5 > found[1][2]

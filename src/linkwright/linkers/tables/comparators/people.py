@@ -29,6 +29,7 @@ _TITLES = r"^(?:(?:mr|mrs|ms|miss|mx|dr|prof|sir|dame|rev|herr|frau|mme|mlle) )+
 _DEGREES = r"(?: (?:phd|ph d|md|esq|obe|mbe|dds))+$"
 _GENERATIONS = {"junior": "jr", "jnr": "jr", "ii": "jr", "senior": "sr", "snr": "sr", "3rd": "iii"}
 _GENERATION = rf" ({'|'.join([*_GENERATIONS, 'jr', 'sr', 'iii', 'iv'])})\b"
+_RESPELLINGS = {"ph": "f", "v": "f", "c": "k", "y": "i", "z": "s", "ae": "a", "oe": "o", "ue": "u"}
 _WITH_INITIALS = re.compile(r"[A-Z][\w'-]+,? ([A-Z]\. ?)+|([A-Z]\. ?)+[A-Z][^\W\d]+")
 _OTHER_SCRIPT = r"[^\W\x00-\u036f\u1e00-\u1eff]{2}"
 
@@ -122,9 +123,15 @@ def _names_alike(names: pl.Series, left: Ints, right: Ints) -> Floats:
     # Short names sound alike by chance, as Paul and Bill would.
     heard = np.equal(*ends(sounds.set(sounds.str.len_bytes() < 5, None).rank("dense"), left, right))
     alike = np.maximum(alignment.spelled_alike(names, left, right), 0.8 * heard)
-    # "Daniel" and "Daniela" are both names in their own right, so neither is a slip.
+    # "Jan" and "Jon" are both names in their own right, so neither is a slip.
     known = names.is_in(listed["name"].implode()).to_numpy()
-    return np.maximum(alike * np.where(known[left] & known[right], 0.75, 1), 0.9 * familiar)
+    alike *= np.where(known[left] & known[right], 0.75, 1)
+    # Nor is a feminine ending: Daniel and Daniela, Mario and Maria.
+    stems = names.str.extract(r"^(.{4,}?)[ao]?$").rank("dense")
+    feminine = names.str.ends_with("a").to_numpy()
+    alike[np.equal(*ends(stems, left, right)) & (feminine[left] != feminine[right])] = 0.6
+    spellings = names.str.replace_many(_RESPELLINGS).rank("dense")
+    return np.maximum(alike, 0.9 * (familiar | np.equal(*ends(spellings, left, right))))
 
 
 @cache

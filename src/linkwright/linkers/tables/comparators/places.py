@@ -32,8 +32,9 @@ _STREET = (
 )
 _FLAT = (
     r"(?:\b(?:flat|apt|unit|ste|room|rm|lot|app|whg)\b[ .#:]*(?:no\b[ .]*)?|# ?)"
-    r"([a-z]?-?\d+[a-z]?\b|[a-z]\b)"
+    r"([a-z]?-?\d+(?:-?[a-z])?\b|[a-z]\b)"
 )
+_FLOOR = r"\b((?:floor|fl|level)\.? \d{1,3}\b|\d{1,3} (?:floor|fl)\b)"
 # British and Canadian ones, and five digits that are not the first thing, as a house number is.
 _POSTCODE = r"(\S.*)\b([a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z] ?\d[a-z]\d|\d{5})(?:-\d{4})?\b"
 _HOUSE = r"\b(\d+[a-z]?)(?: ?- ?(\d+))?\b"
@@ -60,6 +61,9 @@ class Address(Comparator):
     def read(self, cells: pl.Series) -> pl.DataFrame:
         text = standardised(cells).str.replace_all(r"(\w)(?:strasse|str)\b", "$1 st")
         text = text.str.replace(r"^(\d+[a-z]?)/(\d+)", "flat $1 $2")
+        text = text.str.replace(r"\b(\d+) ([a-d])(,|$| \w{3,} )", "$1$2$3")
+        floor = text.str.extract(_FLOOR).str.extract(r"\d+", 0)
+        text = text.str.replace(_FLOOR, " ")
         flat = text.str.extract(_FLAT).str.replace_all("[ -]", "").str.strip_chars_start("0")
         text = text.str.replace(_FLAT, " ")
         postcode, text = text.str.extract(_POSTCODE, 2), text.str.replace(_POSTCODE, "$1")
@@ -70,6 +74,7 @@ class Address(Comparator):
         parts = house.with_columns(
             pl.col("house").str.strip_chars_start("0"),
             flat=flat,
+            floor=floor,
             postcode=postcode.str.replace_all(" ", ""),
             direction=text.str.extract(_DIRECTION),
             street_type=text.str.extract(rf".+? ({STREET_WORD})"),
@@ -100,6 +105,7 @@ class Address(Comparator):
         telling: dict[str, Floats | float] = {
             "house": np.where(in_range, 0.1, np.where(ours == theirs, 0.7, 1)),
             "flat": 1.0,
+            "floor": 1.0,
             "direction": 1.0,
             "postcode": np.where(slip, 0.2, 0.6),
             "street_type": 0.4,

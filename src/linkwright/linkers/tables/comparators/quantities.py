@@ -159,7 +159,7 @@ def _unit_of(cell: str) -> str | None:
     found = _QUANTITY.fullmatch(text)
     if found and found[1] in UNITS:
         return found[1]
-    is_bare = bool(found and re.fullmatch(r"[^\w\s]?|usd|eur|gbp|chf", found[1]))
+    is_bare = bool(found and re.fullmatch(r"[^\w\s]?|usd|eur|gbp|chf|k|bn|[mb]illion", found[1]))
     return "" if is_bare or (text in NUMERALS and len(text) > 1) else None
 
 
