@@ -16,6 +16,8 @@ CURIES = {side: f"{side}_curie" for side in SIDES}
 
 SidePrefixes = Sequence[Mapping[str, str]]
 NO_PREFIXES: SidePrefixes = ({}, {})
+# Among a side's own prefixes, it stands for those that nobody has registered.
+ANY_PREFIX = "*"
 
 _MOST_PREFIXES = 100
 _CURIE = re.compile(r"(?:([A-Za-z][\w.]*):)?(\w[\w./-]*)", re.ASCII)
@@ -45,7 +47,7 @@ def namespace_of(prefix: str, own: Mapping[str, str]) -> str | None:
     """Return the address that a prefix stands for, if anyone has said."""
     if prefix in own or not prefix:
         return own.get(prefix)
-    found = _registered().get(prefix.lower())
+    found = _registered().get(prefix.lower(), own.get(ANY_PREFIX))
     # Ids differ by the case of their prefixes, so each must keep its own address.
     return found if found is None or not found.startswith(OBO) else f"{OBO}{prefix}_"
 

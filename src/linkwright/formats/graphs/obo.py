@@ -15,7 +15,7 @@ from linkwright.core.errors import InputError
 from linkwright.core.graph import Graph
 from linkwright.core.system.files import PathLike
 from linkwright.formats.graphs.fragments import readable_name
-from linkwright.formats.graphs.iris import OBO, is_iri, namespace_of
+from linkwright.formats.graphs.iris import ANY_PREFIX, OBO, is_iri
 from linkwright.formats.io.streams import decode, numbered_lines, read_bytes
 
 logger = logging.getLogger(__name__)
@@ -106,16 +106,15 @@ def entities_of(given: list[Stanza], name: str) -> Entities:
         pl.DataFrame(rows, schema=schema, orient="row"),
         pl.DataFrame(properties, {"type": pl.String, "alt_ids": pl.List(pl.String)}),
         graph=Graph.of(edges, literals, first=list(current)),
-        origin=Origin(Path(name).name, kind="ontology", prefixes=_prefixes(given[0], current)),
+        origin=Origin(Path(name).name, kind="ontology", prefixes=_prefixes(given[0])),
     )
 
 
-def _prefixes(header: Stanza, ids: Iterable[str]) -> dict[str, str]:
+def _prefixes(header: Stanza) -> dict[str, str]:
     """Return the file's `idspace`s, and OBO's rule for a prefix that nobody has registered."""
     spaces = (value.split() for value in header.values("idspace"))
     own = {words[0]: words[1] for words in spaces if len(words) > 1 and is_iri(words[1])}
-    used = {id_.partition(":")[0] for id_ in ids if re.match(r"[A-Za-z]\w*:\w", id_)}
-    return own | {p: f"{OBO}{p}_" for p in sorted(used) if not namespace_of(p, own)}
+    return own | {ANY_PREFIX: OBO}
 
 
 def _stanzas(text: str, name: str) -> Iterator[Stanza]:

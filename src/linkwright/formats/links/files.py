@@ -94,7 +94,8 @@ def read_verdicts(data: LinksLike, **options: Any) -> pl.DataFrame:
     Data that can be read only once gives none. The options are those of `read_links`.
     """
     is_path = isinstance(data, str | os.PathLike)
-    if is_frame(data) or isinstance(data, list) or (is_path and _may_state_relations(data)):
+    is_records = isinstance(data, list) and any(isinstance(item, Mapping) for item in data[:1])
+    if is_frame(data) or is_records or (is_path and _may_state_relations(data)):
         with silence(), suppress(InputError):
             rows = read_links(data, relations=RELATIONS, **options)
             if "predicate_id" in rows:  # to deny that one is broader says nothing of equality
