@@ -13,9 +13,20 @@ from linkwright.core.entities import Entities
 from linkwright.core.entity import AlignmentResult, Entity
 from linkwright.core.errors import LinkwrightError, LinkwrightWarning
 from linkwright.linkers import BaseLinker
-from linkwright.linkers.llm import ChatEALinker, LlmBaseLinker, LlmRerankerLinker
+from linkwright.linkers.llm import ChatEALinker, LlmBaseLinker, LlmRerankerLinker, weighing
+from linkwright.linkers.llm.trust import Observation, Trust
 from linkwright.llm import LlmClient, LlmUnavailable, estimate_tokens
 from linkwright.matching import GreedyMatcher, OptimalMatcher, RankedMatcher, ThresholdMatcher
+from linkwright.pipeline.deciding import LikelyPairs
+
+
+@pytest.fixture(autouse=True, scope="module")
+def proven():
+    """Every model here has a flawless record. test_trust.py is about earning one."""
+    record = [Observation(np.array([0.99, 0, 0]), 0), Observation(np.zeros(3), None)] * 100
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(weighing, "Trust", lambda seen: Trust([*seen, *record]))
+        yield
 
 
 def parse(prompt):
@@ -66,21 +77,22 @@ def rerank(links, model, **options):
         return LlmRerankerLinker(BaseLinker(), model, **options).rerank(links)
 
 
-def test_the_choice_goes_first_with_its_own_probability_and_the_rest_keep_their_order():
+def test_the_choice_goes_first_with_more_probability_and_the_rest_keep_their_order():
     model = Model(a="y")
     links = rerank(made({"a": {"w": 0.4, "x": 0.3, "y": 0.2, "z": 0.1}}), model, top_k=3)
     assert {shown["name"] for shown in parse(model.prompts[0])[1].values()} == set("wxy")
     assert links.rankings() == [("a", list("ywxz"))]
-    assert links.to_frame().select("target_id", "probability", "llm", "reason").rows() == [
-        ("y", 0.2, "changed", "It is y.")
+    assert links.to_frame().select("target_id", "llm", "reason").rows() == [
+        ("y", "changed", "It is y.")
     ]
+    assert 0.9 < links[0].probability == links.explain("a").probability < 1
     assert links.rematch(min_probability=0.9).pairs() == [("a", "y")]
     assert links.rematch(RankedMatcher(2)).pairs() == [("a", "y"), ("a", "w")]
 
 
 @pytest.mark.parametrize("probabilities", [True, False])
 def test_the_budget_goes_to_the_least_certain(probabilities):
-    tops = {"a": 0.9, "b": 0.55, "c": 0.99, "d": 0.6}
+    tops = {"a": 0.9, "b": 0.55, "c": 0.98, "d": 0.6}
     base = made({s: {"x": p, "y": 1 - p} for s, p in tops.items()}, probabilities=probabilities)
     for options, asked in [
         ({}, "bdac"),
@@ -111,13 +123,13 @@ def test_none_unlinks_but_a_failure_does_not():
     assert str(links.counts) == "2 asked, 0 skipped, 1 changed, 1 failed, 1 answered none"
 
 
-def test_known_links_are_not_asked_about_and_their_targets_not_offered():
+def test_a_known_link_only_tests_the_model_and_its_target_is_not_offered():
     table = {"a": {"x": 0.3, "y": 0.7}, "b": {"x": 0.5, "y": 0.3, "z": 0.2}}
     model = Model(a="y", b="z")
     links = rerank(made(table, OptimalMatcher(), known=[("a", "x")]), model)
     assert links.pairs() == [("a", "x"), ("b", "z")]
-    assert model.asked == ["b"]
-    assert '"x"' not in model.prompts[0]
+    assert links.to_frame()["llm"].to_list() == ["control", "changed"]
+    assert '"x"' not in model.prompts[1]
 
 
 @pytest.mark.parametrize(
@@ -136,7 +148,9 @@ def test_taking_a_target_never_strands_its_source(other, wishes, pairs, notes):
     assert links.to_frame()["llm"].to_list() == notes
 
 
-ROWS = st.dictionaries(st.sampled_from("vwxyz"), st.floats(0.01, 1), min_size=1)
+ROWS = st.dictionaries(st.sampled_from("vwxyz"), st.floats(0.1, 0.9), min_size=1).map(
+    lambda row: {target: p / max(1, sum(row.values()) / 0.8) for target, p in row.items()}
+)
 
 
 @given(
@@ -154,19 +168,14 @@ def test_one_to_one_holds_and_only_none_loses_a_link(table, wishes, least):
     assert not declined & after.keys()
     assert counts.changed + counts.displaced == sum(before.get(s) != after.get(s) for s in table)
     assert (counts.failed, counts.none) == (5 - len(wishes), len(declined))
-    assert all(link.probability == table[link.source_id][link.target_id] for link in links)
+    assert all(link.probability >= table[link.source_id][link.target_id] - 1e-9 for link in links)
 
 
-def test_tables_that_came_out_one_to_one_stay_so(root):
-    class First(LlmClient):
-        def generate(self, messages, schema, max_tokens):
-            return '{"choice": "A", "reason": ""}'
-
-    sides = root / "examples/data/shop.csv", root / "examples/data/supplier.csv"
-    links = linkwright.link(*sides, llm=First())
-    assert len(links) == len({target for _, target in links.pairs()})
-    assert dict(links.base.pairs()).keys() <= dict(links.pairs()).keys()
-    assert links.counts.overruled > 0
+def test_links_that_came_out_one_to_one_stay_so():
+    base = made({"a": {"x": 0.6, "y": 0.3}, "b": {"y": 0.7}}, LikelyPairs())
+    links = rerank(base, Model(a="y"))
+    assert (links.pairs(), links.counts.overruled) == (base.pairs(), 1)
+    assert links[0].probability == 0.6
 
 
 def test_an_unavailable_model_stops_the_run_after_one_call():
@@ -244,7 +253,7 @@ def test_plain_text_and_dictionaries(whole, tmp_path, tiny_wordnet):
 
 
 def test_chatea_widens_until_satisfied_within_its_budget():
-    base = made({s: {f"t{n}": p / (n + 1) for n in range(6)} for s, p in [("a", 0.4), ("b", 0.5)]})
+    base = made({s: {f"t{n}": p / (n + 1) for n in range(6)} for s, p in [("a", 0.3), ("b", 0.35)]})
     for budget, widths, pairs in [
         (None, [1, 3, 1, 3, 5], [("a", "t2"), ("b", "t4")]),
         (3, [1, 3, 5], [("a", "t2"), ("b", "t4")]),

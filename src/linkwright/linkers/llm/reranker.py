@@ -19,7 +19,7 @@ from linkwright.core.source import EntitySource
 from linkwright.core.system.progress import track
 from linkwright.formats import read_entities
 from linkwright.linkers.llm.questions import Questioner, reply_tokens
-from linkwright.linkers.llm.selection import Case, choose_cases
+from linkwright.linkers.llm.selection import Case, choose_cases, with_controls
 from linkwright.linkers.llm.verdicts import LlmCounts, RerankedLinks, Verdict
 from linkwright.llm import LlmClient, LlmFailure, create_client
 from linkwright.pipeline.linker import BaseLinker, Job, read_sides
@@ -57,8 +57,8 @@ class DryRun:
 class LlmRerankerLinker(BaseLinker):
     """Lets a model choose among a linker's best candidates. A failed call changes nothing.
 
-    The model's choice becomes the link, even below the matcher's threshold. Its `probability`
-    stays the base's for that pair, since nothing has measured how often the model is right.
+    An answer is evidence, which moves the base's probabilities as far as the model has earned. A
+    few questions about known or sure links show that; no other sure link is asked about.
 
     Args:
         client: A client, or a name such as `ollama/llama3.1`.
@@ -124,6 +124,11 @@ class LlmRerankerLinker(BaseLinker):
         result = RerankedLinks(links, verdicts)
         self._latest[0] = result.counts
         _logger.info("%s: %s", self.client.name, result.counts)
+        if result.trust is not None:
+            said = (
+                "it seems to know %.0f%% of its answers and to guess the rest, and counts so much"
+            )
+            _logger.info(said, 100 * result.trust)
         if failures := Counter(verdict.failure for verdict in verdicts if verdict.failure):
             warn(
                 f"{failures.total():,} of {len(verdicts):,} questions failed and changed nothing; "
@@ -212,7 +217,8 @@ class LlmRerankerLinker(BaseLinker):
         return links
 
     def _cases(self, links: Links) -> list[Case]:
-        return choose_cases(links, self.task, self.top_k, self.threshold)
+        cases = choose_cases(links, self.task, self.top_k, self.threshold)
+        return with_controls(links, cases, self.top_k, self.budget)
 
     def _questioner(self, links: Links) -> Questioner:
         context, rethink = self.client.context_tokens, bool(self._narrower_windows)
@@ -243,10 +249,11 @@ class LlmRerankerLinker(BaseLinker):
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _ask(self, questioner: Questioner, case: Case, allowed: int) -> Verdict:
-        calls, answer = 0, None
+        calls, answer, shown = 0, None, case
         try:
             for width in self._widths(case, allowed):
-                question = questioner.write(case.source, case.pairs[:width])
+                shown = case.first(width)
+                question = questioner.write(case.source, shown.pairs)
                 calls += 1
                 reply = self.client.complete(
                     question.messages,
@@ -263,4 +270,4 @@ class LlmRerankerLinker(BaseLinker):
             raise
         except Exception as error:  # a client of the user's own raises what its library does
             return Verdict(case, calls, failure=f"{type(error).__name__}: {error}")
-        return Verdict(case, calls, answer)
+        return Verdict(shown, calls, answer)

@@ -1,6 +1,6 @@
 """Which sources are worth a call, and which candidates each is shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,14 +10,30 @@ from linkwright.pipeline.deciding import has_exclusive_targets
 
 # Known links can also deny a pair. These tasks' linkers mark it with no more probability than this.
 _DENIED = {"el": 0.0, "wsa": 1e-13}
+_SURE = 0.99
+_FEWEST_CONTROLS, _MOST_CONTROLS = 5, 20
+_CONTROLS_SHARE = 0.1  # of a budget that does not reach every doubtful source
+_WIDEST_LEAD_IS_RIGHT = 0.8
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A source's position, and the positions of the pairs on offer, the base's favourite first."""
+    """A source's position, and the positions of the pairs on offer, the base's favourite first.
+
+    Args:
+        chances: What each pair's chance was before asking, if anything says so.
+        is_control: The answer is known, and is asked for only to test the model.
+    """
 
     source: int
     pairs: Ints
+    chances: Floats | None = None
+    is_control: bool = False
+
+    def first(self, count: int | None) -> "Case":
+        """Return the case with no more than this many pairs on offer."""
+        chances = None if self.chances is None else self.chances[:count]
+        return replace(self, pairs=self.pairs[:count], chances=chances)
 
 
 def doubts(links: Links) -> Floats:
@@ -52,13 +68,18 @@ def held_pairs(links: Links) -> Mask:
     return links.chosen if links.matcher.decides else links.chosen & (links.candidates.ranks == 1)
 
 
+def sure_pairs(links: Links) -> Mask:
+    """Mark the links that are known, or so probable that no model has a say in them."""
+    chances, sure = links.candidates.probabilities, _known_pairs(links)
+    return sure if chances is None else sure | (held_pairs(links) & (chances >= _SURE))
+
+
 def barred_pairs(links: Links) -> Mask:
-    """Mark the pairs that the known links leave no say over."""
-    candidates = links.candidates
-    known = np.zeros(len(candidates), bool) if links.known is None else links.known
-    barred = np.isin(candidates.sources, candidates.sources[known])
+    """Mark the pairs that the known and sure links leave no say over."""
+    candidates, sure = links.candidates, sure_pairs(links)
+    barred = sure | np.isin(candidates.sources, candidates.sources[_known_pairs(links)])
     if has_exclusive_targets(links):
-        barred |= np.isin(candidates.targets, candidates.targets[known])
+        barred |= np.isin(candidates.targets, candidates.targets[sure])
     return barred
 
 
@@ -67,9 +88,10 @@ def choose_cases(links: Links, task: str, top_k: int | None, threshold: float | 
     candidates, held = links.candidates, held_pairs(links)
     offered = ~barred_pairs(links)
     link_counts = np.bincount(candidates.sources[held], minlength=len(links.source))
-    wanted = np.ones(len(links.source), bool)
-    if candidates.probabilities is not None and task in _DENIED:
-        offered &= held | (candidates.probabilities > _DENIED[task])
+    doubt, chances = doubts(links), candidates.probabilities
+    wanted = np.ones(len(doubt), bool) if chances is None else doubt > 1 - _SURE
+    if chances is not None and task in _DENIED:
+        offered &= held | (chances > _DENIED[task])
     if threshold is not None:
         wanted &= score_gaps(links) <= threshold
     if task == "wsd":
@@ -78,12 +100,59 @@ def choose_cases(links: Links, task: str, top_k: int | None, threshold: float | 
         wanted &= link_counts < 2  # a composite mention has no single answer
 
     neutral = links.source.neutral_order("source")
-    order = neutral[np.argsort(-doubts(links)[neutral], kind="stable")]
+    order = neutral[np.argsort(-doubt[neutral], kind="stable")]
     cases = []
     for source in order[wanted[order]].tolist():
-        pairs = np.arange(*candidates.offsets[source : source + 2])
-        pairs = pairs[offered[pairs]]
-        if len(pairs):
-            # One-to-one matching can link a low candidate, which must not be replaced unseen.
-            cases.append(Case(source, pairs[np.argsort(~held[pairs], kind="stable")][:top_k]))
+        pairs = _held_first(links, held, source)
+        if len(pairs := pairs[offered[pairs]][:top_k]):
+            cases.append(Case(source, pairs, None if chances is None else chances[pairs]))
     return cases
+
+
+def with_controls(
+    links: Links, cases: list[Case], top_k: int | None, budget: int | None
+) -> list[Case]:
+    """Put first a few questions whose answers are known, which show how good the model is."""
+    count = min(max(len(cases), _FEWEST_CONTROLS), _MOST_CONTROLS)
+    if budget is not None:
+        count = min(count, max(int(_CONTROLS_SHARE * budget), budget - len(cases)))
+    controls = _controls(links, top_k, count)
+    if controls or links.candidates.probabilities is not None or len(cases) < _MOST_CONTROLS:
+        return controls + cases
+    # Scores alone make nothing sure, but the widest leads are mostly right.
+    leading = [case for case in reversed(cases) if len(case.pairs) > 1][:count]
+    return [*map(_mostly_right, leading), *(case for case in cases if case not in leading)]
+
+
+def _controls(links: Links, top_k: int | None, count: int) -> list[Case]:
+    """Take sources with one link: known ones first, then sure ones, and if possible with rivals."""
+    candidates, held = links.candidates, held_pairs(links)
+
+    def per_source(pairs: Mask) -> Ints:
+        return np.bincount(candidates.sources[pairs], minlength=len(links.source))
+
+    known, rivalled = per_source(_known_pairs(links)), np.diff(candidates.offsets) > 1
+    rows = links.source.neutral_order("source")
+    rows = rows[((per_source(held) == 1) & (per_source(held & sure_pairs(links)) == 1))[rows]]
+    controls = []
+    for place, row in enumerate(rows[np.lexsort((-known[rows], ~rivalled[rows]))][:count].tolist()):
+        # Some hide the right answer, to see whether the model can say "none".
+        pairs = _held_first(links, held, row)[int(place % 4 == 3 and rivalled[row]) :][:top_k]
+        controls.append(Case(row, pairs, _SURE * held[pairs], is_control=True))
+    return controls
+
+
+def _mostly_right(case: Case) -> Case:
+    chances = np.full(len(case.pairs), (1 - _WIDEST_LEAD_IS_RIGHT) / len(case.pairs))
+    chances[0] = _WIDEST_LEAD_IS_RIGHT
+    return replace(case, chances=chances)
+
+
+def _held_first(links: Links, held: Mask, source: int) -> Ints:
+    # One-to-one matching can link a low candidate, which must not be replaced unseen.
+    pairs = np.arange(*links.candidates.offsets[source : source + 2])
+    return pairs[np.argsort(~held[pairs], kind="stable")]
+
+
+def _known_pairs(links: Links) -> Mask:
+    return np.zeros(len(links.candidates), bool) if links.known is None else links.known

@@ -1,4 +1,4 @@
-"""From the model's answers to links: its choices count, unless they would cost another link."""
+"""From the model's answers to links: those that prevail, unless they cost another link."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +13,7 @@ from linkwright.core.explanations import Evidence, Explanation
 from linkwright.core.links import Links
 from linkwright.linkers.llm.questions import Answer
 from linkwright.linkers.llm.selection import Case, barred_pairs, held_pairs
+from linkwright.linkers.llm.weighing import weigh
 from linkwright.matching.coherence import CoherentLinks
 from linkwright.pipeline.deciding import has_exclusive_targets
 
@@ -20,6 +21,8 @@ _OUTCOMES = {
     "confirmed": "it chose {}",
     "changed": "it chose {}",
     "none": "it chose none of the candidates",
+    "outweighed": "it chose {}, which the other evidence outweighs",
+    "control": "it was asked only as a test, and chose {}",
     "overruled": "it chose {}, which was set aside as it clashed with another link",
     "displaced": "its answer about another source took or freed a target",
     "failed": "it gave no usable answer",
@@ -48,6 +51,8 @@ class LlmCounts:
         overruled: The model's choice was set aside, as it clashed with another link.
         displaced: Linked otherwise because the answer about another source took or freed a target.
         calls: Questions, those that the cache answered included.
+        controls: Asked only to test the model, as their links are known or sure.
+        outweighed: The answer was too weak against the other evidence to be followed.
     """
 
     asked: int = 0
@@ -58,11 +63,15 @@ class LlmCounts:
     overruled: int = 0
     displaced: int = 0
     calls: int = 0
+    controls: int = 0
+    outweighed: int = 0
 
     def __str__(self) -> str:
         usual = ("asked", "skipped", "changed", "failed")
         rare = {
             "answered none": self.none,
+            "as controls": self.controls,
+            "outweighed": self.outweighed,
             "overruled": self.overruled,
             "displaced": self.displaced,
             "calls": self.calls if self.calls != self.asked else 0,
@@ -77,18 +86,15 @@ class RerankedLinks(Links):
     Attributes:
         base: The links as they were before.
         counts: How many sources were asked, skipped, changed and failed.
+        trust: The estimated share of the model's choices that are not guesses, if any can tell.
     """
 
     def __init__(self, base: Links, verdicts: Sequence[Verdict]) -> None:
         self.base, self._verdicts = base, verdicts
         before, rows = held_pairs(base), base.candidates.sources
-        picked, refused = np.zeros((2, len(rows)), bool)
         answered = [(verdict.case, verdict.answer) for verdict in verdicts if verdict.answer]
-        for case, answer in answered:
-            if answer.pair is None:
-                refused[case.pairs] = True
-            else:
-                picked[answer.pair] = True
+        chances, picked, refused, knows = weigh(base, answered)
+        self.trust = knows if any(case.chances is not None for case, _ in answered) else None
         after, upheld = _apply_verdicts(base, picked, refused)
         moved = set(rows[before != after].tolist())
         overruled = set(rows[picked & ~upheld].tolist())
@@ -98,8 +104,12 @@ class RerankedLinks(Links):
             source, said = verdict.case.source, verdict.answer
             if said is None:
                 self._notes[source] = "failed", None
+            elif verdict.case.is_control:
+                self._notes[source] = "control", said.reason
             elif source in overruled:
                 self._notes[source] = "overruled", None
+            elif _is_outweighed(verdict.case, said, picked, before & ~refused):
+                self._notes[source] = "outweighed", said.reason
             elif said.pair is None:
                 self._notes[source] = "none", said.reason
             else:
@@ -115,11 +125,17 @@ class RerankedLinks(Links):
             overruled=len(overruled),
             displaced=len(moved - changed),
             calls=sum(verdict.calls for verdict in verdicts),
+            controls=sum(verdict.case.is_control for verdict in verdicts),
+            outweighed=sum(outcome == "outweighed" for outcome, _ in self._notes.values()),
         )
 
         # A reason is about the pair that the model chose, not the source's other links.
         noted = upheld | (after & ~np.isin(rows, rows[upheld]))
-        candidates, order = _promote(self._with_notes(noted), upheld)
+        if chances is not None and base.candidates.probabilities is not None:
+            unchanged = np.isin(rows, list(overruled))
+            chances = np.where(unchanged, base.candidates.probabilities, chances)
+        noted_pairs = replace(self._with_notes(noted), probabilities=chances)
+        candidates, order = _promote(noted_pairs, upheld)
         known = None if base.known is None else base.known[order]
         chosen = after[order]
         if not base.matcher.decides:
@@ -142,6 +158,8 @@ class RerankedLinks(Links):
         if answer is not None and answer.pair is not None:
             choice = self.target.ids[self.base.candidates.targets[answer.pair]]
             detail = detail.format("this" if choice == now.target_id else choice)
+        else:
+            detail = detail.format("none")
         verdict = Evidence("language model", f"{detail}: {reason}" if reason else detail, None)
         # A pick's score was raised to rank it first; the evidence adds up to the earlier one.
         before = self.base.explain(source_id, now.target_id)
@@ -149,6 +167,7 @@ class RerankedLinks(Links):
         return replace(
             before,
             status=now.status,
+            probability=now.probability,
             evidence=evidence,
             runner_up=now.runner_up,
             contender=now.contender,
@@ -179,6 +198,10 @@ class RerankedLinks(Links):
         notes = [self._notes.get(source, (None, None)) for source in sources]
         values = pl.DataFrame(notes, schema=columns.schema, orient="row")
         return {c.name: c.scatter(places, values[c.name]) if notes else c for c in columns}
+
+
+def _is_outweighed(case: Case, answer: Answer, picked: Mask, standing: Mask) -> bool:
+    return bool(standing[case.pairs].any() if answer.pair is None else not picked[answer.pair])
 
 
 def _apply_verdicts(base: Links, picked: Mask, refused: Mask) -> tuple[Mask, Mask]:
