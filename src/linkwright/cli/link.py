@@ -22,6 +22,7 @@ from linkwright.cli.options import (
     SourceLabel,
     TargetId,
     TargetLabel,
+    TrustRemoteCode,
     Under,
     say_only_warnings,
 )
@@ -74,6 +75,7 @@ def _options(
     preset: Preset = None,
     under: Under = None,
     recogniser: Recogniser = None,
+    trust_remote_code: TrustRemoteCode = False,
     match: Annotated[
         str,
         Option(

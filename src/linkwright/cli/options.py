@@ -45,6 +45,9 @@ Recogniser = Annotated[
     str | None,
     Option(metavar="NAME", help="A tagger that finds mentions, in place of the aliases."),
 ]
+TrustRemoteCode = Annotated[
+    bool, Option("--trust-remote-code", help="Let a GLiNER model run code of its own.")
+]
 Jobs = Annotated[
     int | None, Option(metavar="N", help="How many threads to use; by default one a core.")
 ]

@@ -13,6 +13,7 @@ from linkwright.cli.options import (
     Recogniser,
     TargetId,
     TargetLabel,
+    TrustRemoteCode,
     Under,
     say_only_warnings,
 )
@@ -49,6 +50,7 @@ def serve(
     encoder: Encoder = None,
     preset: Preset = None,
     recogniser: Recogniser = None,
+    trust_remote_code: TrustRemoteCode = False,
     under: Under = None,
     target_id: TargetId = None,
     target_label: TargetLabel = None,
@@ -79,6 +81,7 @@ def serve(
         encoder=encoder,
         preset=preset,
         recogniser=recogniser,
+        trust_remote_code=trust_remote_code,
     )
     app = create_app(service, access, limits, match_above)
     size = f"{len(service.listing.entities):,}"

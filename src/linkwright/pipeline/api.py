@@ -45,6 +45,7 @@ def link(
     preset: str | None = None,
     under: str | Sequence[str] | None = None,
     recogniser: Any = None,
+    trust_remote_code: bool = False,
     llm: "str | LlmClient | None" = None,
     llm_budget: int | None = None,
     llm_top_k: int | None = None,
@@ -89,6 +90,7 @@ def link(
         preset: For words, `fast` or the slower `accurate`.
         under: Keep only these concepts of a target ontology, and those below them.
         recogniser: For plain text, a tagger's name or a function that finds the mentions.
+        trust_remote_code: Let a GLiNER recogniser's model run code of its own.
         llm: A language model's name, such as `ollama/llama3.1`, or a client, to check the links.
         llm_budget: The most calls to make, for the least certain sources first.
         llm_top_k: How many candidates the model sees.

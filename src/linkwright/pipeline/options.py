@@ -49,6 +49,7 @@ class Options:
     preset: str | None = None
     under: str | Sequence[str] | None = None
     recogniser: Any = None
+    trust_remote_code: bool = False
     llm: "str | LlmClient | None" = None
     llm_budget: int | None = None
     llm_top_k: int | None = None

@@ -156,6 +156,10 @@ def make_linker(name: str | None, request: Request) -> tuple[str, BaseLinker]:
         request = replace(request, options=replace(request.options, encoder=None))
     if unused := request.options.given(*METHOD_OPTIONS).keys() - set(takes):
         raise LinkwrightError(_refusal(name, min(unused)))
+    if request.options.trust_remote_code and request.options.recogniser is not None:
+        load = resolve_name("linkwright.linkers.mentions.finding.recognisers:open_recogniser")
+        trusted = load(request.options.recogniser, trust_remote_code=True)
+        request = replace(request, options=replace(request.options, recogniser=trusted))
     if method.factory:
         return name, resolve_name(f"linkwright.linkers.{method.factory}")(method, request)
     if model is not None:

@@ -2,59 +2,24 @@
 
 import operator
 import os
-import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from linkwright.core.errors import LinkwrightError, import_extra
-from linkwright.encoders.networks import blaming
-from linkwright.text.tokens import windows
+from linkwright.linkers.mentions.finding.gliner import DEFAULT_MODEL, Gliner
 
 Recogniser: TypeAlias = Callable[[str], Iterable[Any]]
 Span: TypeAlias = tuple[int, int, str | None]
 
-_GLINER = "urchade/gliner_small-v2.1"
-_GLINER_TOKEN = re.compile(r"\w+(?:[-_]\w+)*|\S")
-_GLINER_WINDOW = 200
 _TYPE_KEYS = ("type", "label", "entity_group")
 
 
-class Gliner:
-    """Finds mentions of the types that you name, with GLiNER (Zaratiana et al., NAACL 2024).
-
-    Args:
-        types: In plain words, such as `disease` and `drug`.
-        model: A Hugging Face name, a folder, or a loaded model.
-    """
-
-    def __init__(self, types: Sequence[str], model: Any = _GLINER, threshold: float = 0.5) -> None:
-        self.types = [types] if isinstance(types, str) else list(types)
-        if not self.types:
-            raise LinkwrightError("GLiNER needs the types to find, as in gliner:person,company")
-        if isinstance(model, str | os.PathLike):
-            loader = import_extra("gliner", "gliner").GLiNER
-            with blaming(Path(model), "load"):
-                model = loader.from_pretrained(os.fspath(model))
-        self.model = model
-        self.threshold = threshold
-
-    def __call__(self, text: str) -> Iterator[Span]:
-        starts = [*(token.start() for token in _GLINER_TOKEN.finditer(text)), len(text)]
-        for seen, owned in windows(len(starts) - 1, _GLINER_WINDOW):
-            offset = starts[seen.start]
-            piece = text[offset : starts[seen.stop]]
-            for span in self.model.predict_entities(piece, self.types, threshold=self.threshold):
-                if starts[owned.start] <= offset + span["start"] < starts[owned.stop]:
-                    yield offset + span["start"], offset + span["end"], span["label"]
-
-
-def open_recogniser(given: Any) -> Recogniser:
+def open_recogniser(given: Any, trust_remote_code: bool = False) -> Recogniser:
     """Return a function as it is, or load `gliner:TYPE,TYPE[@MODEL]` or a tagger by name."""
     if isinstance(given, str | os.PathLike):
-        return _load(os.fspath(given))
+        return _load(os.fspath(given), trust_remote_code)
     if not callable(given):
         raise LinkwrightError(f"a recogniser is a model's name or a function, not {given!r:.80}")
     recogniser: Recogniser = given
@@ -86,10 +51,11 @@ def recognise(text: str, recogniser: Recogniser, document: str) -> list[Span]:
 
 
 @lru_cache(maxsize=1)
-def _load(name: str) -> Recogniser:
+def _load(name: str, trust_remote_code: bool) -> Recogniser:
     if name == "gliner" or name.startswith("gliner:"):
         types, _, model = name.partition(":")[2].partition("@")
-        return Gliner([kind.strip() for kind in types.split(",") if kind.strip()], model or _GLINER)
+        kinds = [kind.strip() for kind in types.split(",") if kind.strip()]
+        return Gliner(kinds, model or DEFAULT_MODEL, trust_remote_code=trust_remote_code)
     import_extra("torch", "torch")
     from linkwright.linkers.mentions.finding.tagger import Tagger
 
