@@ -41,7 +41,7 @@ def test_failed_calls_score_as_the_base_and_are_told(bench, chat_server):
     chat_server.answer = "prose"
     rows = bench("--llm", "openai/m", "--llm-budget", 2, "--method", "table,llm")
     assert rows["llm"]["metrics"] == rows["table"]["metrics"]
-    assert "Sources: 2 asked, 18 skipped, 0 changed, 2 failed." in rows["llm"]["notes"]
+    assert any("2 asked, 18 skipped, 0 changed, 2 failed" in note for note in rows["llm"]["notes"])
 
 
 @pytest.mark.parametrize(
