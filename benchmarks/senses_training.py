@@ -1,6 +1,6 @@
 """`linkwright train --method glossbert` on a sample of SemCor, beside the first sense.
 
-    python benchmarks/senses_training.py [--train 8000] [--output FOLDER]
+    python benchmarks/senses_training.py [--train 6000] [--output FOLDER]
 
 It is scored on SemEval-2007, and on SemCor documents that it did not see. With `--output`, the
 model is kept, and a killed run goes on.
@@ -48,7 +48,7 @@ def scored(model, mentions, senses, gold):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--train", type=int, default=8000, help="ambiguous words to train on")
+    parser.add_argument("--train", type=int, default=6000, help="ambiguous words to train on")
     parser.add_argument("--held-out", type=int, default=500, help="words of SemCor to score")
     parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
     parser.add_argument("--output", help="the folder for the model")

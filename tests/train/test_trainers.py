@@ -1,11 +1,12 @@
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 
 from linkwright import Entity, Evaluator, ExactMatch, LinkwrightError, LinkwrightWarning, link
-from linkwright.linkers.neural.linkers import linker_for
+from linkwright.linkers.neural.linkers import GlossBertLinker, linker_for
 from linkwright.neural import BiEncoder, CrossEncoder, GlossBertEncoder
 from linkwright.train import CrossEncoderTrainer, Trainer, TrainingArguments
 
@@ -202,3 +203,40 @@ def test_doubtful_data_is_warned_of(make, task):
         make(held=task.train[:2], num_epochs=1).train()
     with pytest.warns(LinkwrightWarning, match="no wrong target"):
         make(train=[(Entity("m", ["other"]), task.senses[0])], num_epochs=1).train()
+
+
+def test_softmax_sets_each_answer_against_its_own_negatives(make, task):
+    trainer = make(loss="softmax", freeze_embeddings=True, negative_samples_ratio=1)
+    batch = trainer._batches(trainer._examples(), np.random.default_rng(0))[0]
+    answers, rivals = trainer.model.predict([pair for pair, _ in batch]).reshape(-1, 2).T
+    assert [label for _, label in batch] == [1, 0] * len(answers)
+    assert trainer._loss(batch).item() == pytest.approx(
+        np.logaddexp(0, rivals - answers).mean(), abs=1e-4
+    )
+    table = trainer.model.network.get_input_embeddings().weight
+    before = table.detach().clone()
+    trainer.train()
+    assert trainer.loss_history[-1] < trainer.loss_history[0]
+    assert torch.equal(table, before)
+    assert table.requires_grad
+
+
+def test_the_sense_prior_is_added_in_training_and_kept_in_the_export(tiny_bert, task, tmp_path):
+    word = replace(task.train[0][0], properties={"pos": "NOUN"})
+    facts = [
+        {"sense_number": 1, "count": 9, "pos": "n"},
+        {"sense_number": "4"},
+        {"sense_number": 1, "count": 99, "pos": "v"},
+    ]
+    senses = [Entity(f"s{n}", ["bank"], "a slope", properties=own) for n, own in enumerate(facts)]
+    pairs = [(word, sense) for sense in senses]
+    model = GlossBertEncoder(tiny_bert, sense_prior=True)
+    expected = model.predict(pairs)
+    priors = expected - GlossBertEncoder(tiny_bert).predict(pairs)
+    assert priors[:2] == pytest.approx(np.log([10, 1 / 4]), abs=1e-4)
+    assert priors[2] < priors[1]
+    assert model(pairs).detach().numpy() == pytest.approx(expected, abs=1e-4)
+    model.save(tmp_path)
+    model.export_onnx(tmp_path)
+    for stored in GlossBertEncoder.load(tmp_path), GlossBertLinker.load(tmp_path).model:
+        assert stored.predict(pairs) == pytest.approx(expected, abs=1e-3)

@@ -47,13 +47,18 @@ def train(
         int | None, Option(metavar="N", help="The most tokens to read at once.")
     ] = None,
     epochs: Annotated[int | None, Option(metavar="N", help="Passes over the data; 3.")] = None,
-    learning_rate: Annotated[float | None, Option(metavar="RATE", help="The peak; 5e-5.")] = None,
+    learning_rate: Annotated[
+        float | None,
+        Option(metavar="RATE", help="The peak; 5e-5, and more for glossbert and blink."),
+    ] = None,
     batch_size: Annotated[int | None, Option(metavar="N", help="Pairs in a step; 32.")] = None,
     negatives: Annotated[
-        int | None, Option(metavar="N", help="The most negatives per positive; 5.")
+        int | None,
+        Option(metavar="N", help="The most negatives per positive; 5, or 2 for those two."),
     ] = None,
     loss: Annotated[
-        str | None, Option(metavar="NAME", help="For a bi-encoder, infonce or margin.")
+        str | None,
+        Option(metavar="NAME", help="bce or softmax; for a bi-encoder, infonce or margin."),
     ] = None,
     peft: Annotated[bool, Option("--peft", help="Train a LoRA adapter, not all weights.")] = False,
     device: Annotated[

@@ -22,9 +22,12 @@ def sense_priors(pairs: Sequence[tuple[Entity, Entity]]) -> Floats:
 
 
 def _prior(word: Entity, sense: Entity) -> float:
-    number, count = (sense.properties.get(name) for name in ("sense_number", "count"))
-    prior = 0.0
-    if isinstance(number, int) and number > 0:
-        prior = math.log((max(count, 0) if isinstance(count, int) else 0) + 1 / number)
+    number, count = _whole(sense, "sense_number"), _whole(sense, "count")
+    prior = math.log(count + 1 / number) if number else 0.0
     ours, theirs = (coarse_pos(str(each.properties.get("pos"))) for each in (word, sense))
     return prior + (_OTHER_PART_OF_SPEECH if ours and theirs and ours != theirs else 0.0)
+
+
+def _whole(sense: Entity, name: str) -> int:
+    written = str(sense.properties.get(name))  # a table's cells are text
+    return int(written) if written.isdecimal() else 0

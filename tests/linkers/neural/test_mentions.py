@@ -172,6 +172,43 @@ def test_blink_is_trained_in_two_stages(two_layers, tmp_path):
     assert set(scores(dense, MENTIONS)) == set(GOLD.items())
 
 
+class Told(neural.CrossEncoder):
+    """A reranker that knows the answers, and notes what it reads."""
+
+    def predict(self, pairs, batch_size=1):
+        self.read = pairs
+        return np.array([8.0 * (GOLD.get(source.id) == hit.id) - 4 for source, hit in pairs])
+
+
+def test_blink_starts_from_its_first_stage_and_fit_weighs_the_reranker(tiny_bert, tmp_path):
+    linker = linkers.BlinkLinker(tiny_bert, Told(tiny_bert), reranked=2)
+    # The spelling favours the lender, which is wrong for every other mention.
+    kb = [KB[0], Entity("shore", ["banks"], "land"), *KB[2:]]
+    assert set(answers(linker.link(MENTIONS, kb)).values()) == {"lender"}
+    assert {hit.id for _, hit in linker.model.read} == {"lender", "shore"}
+    assert answers(linker.fit(MENTIONS[:4], kb, list(GOLD.items())[:4]).link(MENTIONS, kb)) == GOLD
+    assert scores(linker, MENTIONS, kb).keys() == {(m.id, e.id) for m in MENTIONS for e in kb}
+
+    linker.model = neural.CrossEncoder(tiny_bert)
+    linker.save(tmp_path)
+    assert scores(load_linker(tmp_path), MENTIONS) == pytest.approx(scores(linker, MENTIONS))
+
+
+def test_blink_writes_out_an_abbreviation(tiny_bert):
+    short = mention("m", "He caught a fine bass (FB). The ", "FB", " swam.")
+    kb = [Entity("ball", ["FB"]), Entity("fish", ["fine bass"])]
+    assert answers(linkers.BlinkLinker(tiny_bert, tiny_bert).link([short], kb)) == {"m": "fish"}
+
+
+def test_blink_of_the_first_format_is_scored_by_its_reranker_alone(tiny_bert, tmp_path):
+    linker = linkers.BlinkLinker(tiny_bert, tiny_bert)
+    linker.save(tmp_path)
+    (tmp_path / "manifest.json").write_text('{"kind": "blink", "format_version": 1}')
+    pairs = [(source, hit) for source in MENTIONS for hit in KB]
+    expected = dict(zip([(s.id, t.id) for s, t in pairs], linker.model.predict(pairs), strict=True))
+    assert scores(load_linker(tmp_path), MENTIONS) == pytest.approx(expected, abs=1e-6)
+
+
 def test_retrieval_is_exact_and_encodes_only_what_is_new(tiny_bert, tmp_path, monkeypatch):
     monkeypatch.setenv("LINKWRIGHT_CACHE", str(tmp_path))
     monkeypatch.setattr(retrieval, "_CACHED_FROM", 1)

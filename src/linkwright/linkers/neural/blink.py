@@ -128,16 +128,17 @@ class BlinkLinker(CrossEncoderLinker):
         stored: dict[str, Any] = {"reranked": manifest.get("reranked")}
         if manifest.get("entity_encoder"):
             stored["entity_encoder"] = BiEncoderLinker._saved(Path(folder, _ENTITIES))
+        reranker = CrossEncoderLinker._saved(Path(folder, RERANKER))
         try:
-            linker = cls(
-                retriever, CrossEncoderLinker._saved(Path(folder, RERANKER)), **stored | options
-            )
-            # In the first format, the reranker alone decides.
+            linker = cls(retriever, reranker, **stored | options)
+            # In the first format the reranker alone decides, and names are searched as they stand.
             alone = dict.fromkeys(linker._names, 0) | {RERANKER: 1}
             weights = alone if manifest["format_version"] == 1 else manifest["weights"]
-            linker._weights[:] = [float(weights[name]) for name in linker._names]
+            linker._weights[:] = [weights[name] + 0.0 for name in linker._names]
         except (KeyError, TypeError) as error:
             raise InputError(Path(folder, MANIFEST), f"damaged ({error!r})") from error
+        spell_out = manifest.get("spell_out") is True
+        linker.blocking = linker._first = replace(linker._first, spell_out=spell_out)
         return linker
 
     def save(self, folder: PathLike, *, onnx: bool = False) -> None:
@@ -154,6 +155,7 @@ class BlinkLinker(CrossEncoderLinker):
         content = {
             "weights": dict(zip(self._names, self._weights.tolist(), strict=True)),
             "reranked": self.reranked,
+            "spell_out": self._first.spell_out,
             "entity_encoder": _ENTITIES in models,
         }
         write_manifest(folder, _KIND, _FORMAT_VERSION, content)

@@ -1,8 +1,9 @@
 """BLINK's first stage: candidates by vector and by name, on one scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from linkwright.blocking.base import BlockingStrategy, united
 from linkwright.core.arrays import Floats
@@ -10,6 +11,7 @@ from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.source import EntitySource
 from linkwright.kernels.sparse_rows import dense_pair_products
+from linkwright.linkers.mentions.evidence.abbreviations import definitions, expand
 from linkwright.linkers.neural.retrieval import DenseCandidates
 from linkwright.neural.documents import FIRST_WEIGHTS, pair_features
 
@@ -24,12 +26,14 @@ class FirstStage(BlockingStrategy):
     Args:
         names: The search by name. Without it, only the cosine counts.
         most: Keep only this many of a mention's candidates.
+        spell_out: Take an abbreviation that a mention's passage defines by its long form.
     """
 
     dense: DenseCandidates
     names: BlockingStrategy | None
     weights: Floats
     most: int | None = None
+    spell_out: bool = True
 
     ranked = True
 
@@ -37,7 +41,7 @@ class FirstStage(BlockingStrategy):
         queries = self.dense.source_vectors(source)
         parts = [self.dense.nearest(source, target, queries)]
         if self.names is not None:
-            parts.append(self.names.candidates(source, target))
+            parts.append(self.names.candidates(self._named(source), target))
         found = united(parts, source, target)
         found = found.with_scores(self.features(found, queries) @ self.weights)
         return found if self.most is None else found.keep(found.ranks <= self.most)
@@ -53,5 +57,17 @@ class FirstStage(BlockingStrategy):
         keys = self.dense.target_vectors(candidates.target.take(targets))
         features[:, 0] = dense_pair_products(queries, keys, candidates.sources, columns)
         if self.names is not None:
-            features[:, 1:] = pair_features(candidates.entity_pairs())[:, :-1]
+            pairs = replace(candidates, source=self._named(candidates.source)).entity_pairs()
+            features[:, 1:] = pair_features(pairs)[:, :-1]
         return features
+
+    def _named(self, source: Entities) -> Entities:
+        defined = [definitions(text) if self.spell_out else {} for text in source.texts]
+        if not any(defined):
+            return source
+        labels = [
+            names if text is None else [expand(name, defined[text]) for name in names or ()]
+            for names, text in source.table.select("labels", "text").rows()
+        ]
+        table = source.table.with_columns(labels=pl.Series(labels, dtype=pl.List(pl.String)))
+        return Entities(table, source.properties, texts=source.texts, origin=source.origin)

@@ -76,7 +76,8 @@ class DenseCandidates(BlockingStrategy):
         if len(entities) < _CACHED_FROM:
             return model.vectors(entities, self.batch_size)
         # Any training moves this vector, so it names the weights, saved or not.
-        probe = model.encode([_PROBE])
+        # Rounding lets an export, whose last digits differ, find the vectors made in training.
+        probe = np.rint(1000 * model.encode([_PROBE])).astype(np.int16)
         digest = hashlib.sha256(probe.tobytes()).hexdigest()[:24]
         cache = VectorCache(f"retriever-{digest}-{model.max_length}")
         texts = [repr(tuple(describe(entity))) for entity in entities]

@@ -1,31 +1,25 @@
-"""The neural linkers on NCBI Disease against all of MEDIC, before and after a short training.
+"""ReFinED on NCBI Disease against all of MEDIC, before and after a short training.
 
-    python benchmarks/mentions_neural.py [--train 1000] [--held-out 300] [refined blink]
+    python benchmarks/mentions_refined.py [--train 1000] [--held-out 300]
 
 Both samples are drawn with seed 0: one from the train split, the other from dev.
 """
 
 import argparse
 import tempfile
-import warnings
 
 import numpy as np
 import polars as pl
 from harness import data_folder, print_table
 
-from linkwright import BlinkLinker, GreedyMatcher, LinkwrightWarning, ReFinEDLinker, link
+from linkwright import GreedyMatcher, ReFinEDLinker, link
 from linkwright.datasets.mentions import MEDIC, load_ncbi
 from linkwright.datasets.storage import data_file
 from linkwright.eval.annotated.linked_mentions import score_mentions
 from linkwright.formats import read_entities
-from linkwright.neural import BiEncoder, CrossEncoder
 from linkwright.train import train
 
 ENCODER, MAX_LENGTH = "sentence-transformers/all-MiniLM-L6-v2", 48
-UNTRAINED = {
-    "refined": lambda: ReFinEDLinker(model_name_or_path=ENCODER, max_length=MAX_LENGTH),
-    "blink": lambda: BlinkLinker(BiEncoder(ENCODER, MAX_LENGTH), CrossEncoder(ENCODER, MAX_LENGTH)),
-}
 
 
 def sample(folder, split, count):
@@ -36,11 +30,9 @@ def sample(folder, split, count):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("methods", nargs="*", default=list(UNTRAINED))
     parser.add_argument("--train", type=int, default=1000)
     parser.add_argument("--held-out", type=int, default=300)
     args = parser.parse_args()
-    warnings.filterwarnings("ignore", ".*untrained", LinkwrightWarning)
     folder = data_folder("el") / "ncbi-disease"
     medic = read_entities(data_file(folder, MEDIC))
     examples, known = sample(folder, "train", args.train)
@@ -55,13 +47,12 @@ def main():
         }
         return {"Linker": name} | {key: f"{value:.3f}" for key, value in figures.items()}
 
-    table = []
-    for method in args.methods:
-        table.append(row(f"{method}, untrained", UNTRAINED[method]()))
-        with tempfile.TemporaryDirectory() as output:
-            options = {"encoder": ENCODER, "max_length": MAX_LENGTH, "num_epochs": 1}
-            linker = train(examples, medic, known, output, method, **options)
-            table.append(row(f"{method}, trained", linker))
+    untrained = ReFinEDLinker(model_name_or_path=ENCODER, max_length=MAX_LENGTH)
+    table = [row("refined, untrained", untrained)]
+    with tempfile.TemporaryDirectory() as output:
+        options = {"encoder": ENCODER, "max_length": MAX_LENGTH, "num_epochs": 1}
+        linker = train(examples, medic, known, output, "refined", **options)
+        table.append(row("refined, trained", linker))
     print_table(table)
 
 
