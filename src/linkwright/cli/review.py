@@ -44,12 +44,12 @@ def review(
         import_extra(module, "serve")
     from linkwright.formats import check_writable
     from linkwright.review import Review
-    from linkwright.review.exports import rejected_path
+    from linkwright.review.exports import path_beside
     from linkwright.server.review.app import create_app
     from linkwright.server.running import run
 
     database = database or Path(f"{output.name if isinstance(output, Address) else output}.sqlite")
-    rejected = rejected_output or rejected_path(output)
+    rejected = rejected_output or path_beside(output, "rejected")
     if database.resolve() in (output.resolve(), rejected.resolve()):
         raise InputError(database, "an output would replace the database; choose another name")
     if rejected.resolve() == output.resolve():

@@ -1,6 +1,7 @@
-"""Writing a review: its links, and what the reviewer said is no link."""
+"""Writing a review: its links, and the reviewer's decisions beside them."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
@@ -20,11 +21,11 @@ from linkwright.review.identity import Side
 _COLUMNS = dict.fromkeys(("source_id", "target_id", "source_label", "target_label"), pl.String)
 
 
-def rejected_path(output: PathLike) -> Path:
-    """Name the table of rejected pairs that goes beside an output, unless another file is there.
+def path_beside(output: PathLike, kind: str) -> Path:
+    """Name the table of decided pairs that goes beside an output, unless another file is there.
 
-    >>> [rejected_path(name).name for name in ("a.csv.gz", "a.b.sssom.tsv", "a.xlsx#b")]
-    ['a.rejected.csv.gz', 'a.b.rejected.tsv', 'a.xlsx.b.rejected.tsv']
+    >>> [path_beside(name, "no").name for name in ("a.csv.gz", "a.b.sssom.tsv", "a.xlsx#b")]
+    ['a.no.csv.gz', 'a.b.no.tsv', 'a.xlsx.b.no.tsv']
     """
     path, format = Path(output), registry.by_suffix(output, *registry.WRITTEN)
     if place := registry.place_of(output):
@@ -36,27 +37,30 @@ def rejected_path(output: PathLike) -> Path:
     if format is not None:
         cut = len(plain) - max(len(end) for end in format.suffixes if plain.endswith(end))
         extension = path.name[cut:] if format.holds == "table" else extension
-    beside = path.with_name(f"{path.name[:cut]}.rejected{extension}")
+    beside = path.with_name(f"{path.name[:cut]}.{kind}{extension}")
     if beside.exists() and read_table(beside).columns not in ([], list(_COLUMNS)):
-        cause = "a review did not write this; move it, or name another file with --rejected-output"
-        raise InputError(beside, cause)
+        raise InputError(beside, f"the {kind} pairs go here, but a review did not write this file")
     return beside
 
 
 def rejections(verdicts: Verdicts, source: Side, target: Side) -> pl.DataFrame:
     """Return the rejected pairs, and a row with no target for each "no match"."""
-    rows = []
+    pairs: list[tuple[str, str | None]] = []
     for id_, verdict in sorted(verdicts.items()):
-        name = label(source.get(id_))
-        rows += [(id_, wrong, name, label(target.get(wrong))) for wrong in verdict.rejected]
-        if verdict.status == "no match":
-            rows.append((id_, None, name, None))
+        pairs += [(id_, wrong) for wrong in verdict.rejected]
+        pairs += [(id_, None)] * (verdict.status == "no match")
+    return labelled(pairs, source, target)
+
+
+def labelled(pairs: Sequence[tuple[str, str | None]], source: Side, target: Side) -> pl.DataFrame:
+    """Return pairs of ids with their names."""
+    rows = [(s, t, label(source.get(s)), t and label(target.get(t))) for s, t in pairs]
     return pl.DataFrame(rows, _COLUMNS, orient="row")
 
 
-def write_rejections(rejected: pl.DataFrame, path: PathLike) -> None:
-    """Write a table that `--rejected` reads."""
-    write_table(without_formulas(rejected, path), path)
+def write_results(results: pl.DataFrame, path: PathLike) -> None:
+    """Write a table that holds users' text."""
+    write_table(without_formulas(results, path), path)
 
 
 def write_reviewed(

@@ -19,6 +19,7 @@ from linkwright.review.search import NameSearch
 from linkwright.review.store import Reference, Store
 
 _SAMPLE_SIZE = 200
+_NEAR_NAMES = 5
 
 
 class Side:
@@ -76,16 +77,16 @@ class Side:
             found = [self.entities.get(query), *self.entities.search(query, limit)]
             ids = [entity.id for entity in found if entity is not None]
         else:
-            rows = self.names.holding(query)[:limit]
-            rows += self.names.near(query, limit) if len(rows) < limit else []
+            rows = self._names.holding(query)[:limit]
+            rows += self._names.near(query, limit) if len(rows) < limit else []
             ids = [self.entities.ids[row] for row in rows]
         return list(dict.fromkeys(ids))[:limit]
 
-    @cached_property
-    def names(self) -> NameSearch:
-        """The search of a side that is listed."""
+    def matching(self, query: str) -> list[str]:
+        """Return the ids of all that have this id or these words, or else of a few near names."""
         assert isinstance(self.entities, Entities)
-        return NameSearch(self.entities)
+        rows = self._names.holding(query) or self._names.near(query, _NEAR_NAMES)
+        return [self.entities.ids[row] for row in rows]
 
     def refer(self, id: str) -> Reference:
         """Return what to store for an entity."""
@@ -103,6 +104,11 @@ class Side:
         # An id column that counts the rows may have been counted again.
         namesakes = self._counted.get(reference.name, [])
         return id_ if id_ in namesakes else namesakes[0] if len(namesakes) == 1 else None
+
+    @cached_property
+    def _names(self) -> NameSearch:
+        assert isinstance(self.entities, Entities)
+        return NameSearch(self.entities)
 
     @cached_property
     def _relatives(self) -> Relatives | None:

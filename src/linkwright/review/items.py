@@ -6,7 +6,7 @@ from typing import Any
 
 from linkwright.core.arrays import Floats
 from linkwright.core.entity import Entity
-from linkwright.core.explanations import itemised
+from linkwright.core.explanations import Explanation, itemised
 from linkwright.core.links import Links
 from linkwright.review import display
 from linkwright.review.decisions import ReviewedLinks, Verdict
@@ -14,6 +14,7 @@ from linkwright.review.identity import Side
 
 _MOST_CANDIDATES = 9
 _MOST_HOLDERS = 5
+_UNSCORED = {"score": None, "probability": None, "evidence": [], "contender": None, "note": ""}
 _VERDICTS = {True: "accepted", False: "rejected", None: None}
 
 
@@ -41,7 +42,7 @@ def describe(
             as_candidate(target.shown(id_), source, links)
             | {"linked": id_ in linked, "confirmed": id_ in linked and id_ not in undecided}
             | {"decision": _VERDICTS[verdict.targets.get(id_)]}
-            | reasons(links.base if id_ in scored else None, source.id, id_)
+            | (reasons(links.base.explain(source.id, id_)) if id_ in scored else _UNSCORED)
         )
     return summary(source) | {
         "sentence": display.sentence(source),
@@ -91,11 +92,8 @@ def _pairs(links: Links, source_id: str) -> dict[str, int]:
     return {links.target.ids[candidates.targets[pair]]: pair for pair in own}
 
 
-def reasons(links: Links | None, source_id: str, target_id: str) -> dict[str, Any]:
-    """Return a pair's score, probability and evidence; with no links, blanks."""
-    if links is None:
-        return {"score": None, "probability": None, "evidence": [], "contender": None, "note": ""}
-    explanation = links.explain(source_id, target_id)
+def reasons(explanation: Explanation) -> dict[str, Any]:
+    """Return a pair's score, probability and evidence."""
     plain = explanation.to_json()
     evidence = [
         {"name": piece.name, "detail": piece.detail, "amount": _finite(piece.amount)}

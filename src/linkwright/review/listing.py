@@ -1,5 +1,7 @@
 """Which sources a reviewer asks to see: by their state and their probability."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from linkwright.core.arrays import Floats
@@ -13,8 +15,6 @@ STATES = ("open", "linked", "unlinked", *_DECIDED, "all")
 
 def in_state(state: str, links: ReviewedLinks, verdicts: Verdicts, queue: list[str]) -> list[str]:
     """Return ids in the queue's order, or for a state of decisions the latest first."""
-    if state not in STATES:
-        raise LinkwrightError(f"no state {state!r:.40}: choose from {', '.join(STATES)}")
     if state == "open":
         return queue
     if state == "rejected":
@@ -40,6 +40,14 @@ def source_probabilities(links: Links) -> Floats | None:
     np.maximum.at(best, owners, chances)
     np.minimum.at(weakest, owners[links.chosen], chances[links.chosen])
     return np.minimum(best, weakest)
+
+
+def check_filters(state: str, states: Sequence[str], *bounds: float) -> None:
+    """Refuse a state that is not among these, or a bound that is no probability."""
+    if state not in states:
+        raise LinkwrightError(f"no state {state!r:.40}: choose from {', '.join(states)}")
+    for bound in bounds:
+        check_probability(bound)
 
 
 def check_probability(value: float) -> None:

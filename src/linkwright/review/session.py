@@ -1,8 +1,7 @@
 """`Review`: everything that a page or a script does with a person's decisions."""
 
-import threading
 from collections import Counter
-from typing import Any, Self
+from typing import Any
 
 from linkwright.core.arrays import Floats
 from linkwright.core.errors import LinkwrightError, require_positive
@@ -12,17 +11,16 @@ from linkwright.core.system.files import PathLike
 from linkwright.pipeline.deciding import has_exclusive_targets
 from linkwright.review import exports, items, listing
 from linkwright.review.audit import Audit
+from linkwright.review.base import BaseReview
 from linkwright.review.decisions import ReviewedLinks, Verdict, accepted_pairs, verdicts_of
 from linkwright.review.identity import Side
 from linkwright.review.inputs import Inputs
 from linkwright.review.journal import Decision, Journal
 from linkwright.review.order import least_certain_first
-from linkwright.review.store import Reference, Store
-
-_NEAR_NAMES = 5
+from linkwright.review.store import Reference
 
 
-class Review:
+class Review(BaseReview[Links]):
     """Links two data sets, and keeps a person's decisions on the links. Threads may share one.
 
     Args:
@@ -30,20 +28,13 @@ class Review:
         options: Those of `linkwright.link`.
     """
 
-    _journal: Journal
+    kind = "links"
     _audit: Audit | None
-    _base: Links
     _links: ReviewedLinks
 
     def __init__(self, source: Any, target: Any, database: PathLike, **options: Any) -> None:
-        self._lock, self._revision = threading.RLock(), 0
         self._inputs = Inputs(source, target, options)
-        self._store = Store(database)
-        try:
-            self._resume()
-        except BaseException:
-            self._store.close()
-            raise
+        super().__init__(database)
 
     def queue(self, limit: int = 20, offset: int = 0) -> list[str]:
         """Return the ids of sources with an undecided link or a near miss, least certain first."""
@@ -69,15 +60,13 @@ class Review:
             min_probability: With `max_probability`, bounds on what the linker gave a source's
                 weakest link, or else its best candidate.
         """
-        for bound in min_probability, max_probability:
-            listing.check_probability(bound)
+        listing.check_filters(state, listing.STATES, min_probability, max_probability)
         with self._lock:
             source = self._links.source
             ids = listing.in_state(state, self._links, self._verdicts, self._queue)
             if query := query.strip():
-                names, wanted = self._source.names, set(ids)
-                rows = names.holding(query) or names.near(query, _NEAR_NAMES)
-                ids = [source.ids[row] for row in rows if source.ids[row] in wanted]
+                wanted = set(ids)
+                ids = [id_ for id_ in self._source.matching(query) if id_ in wanted]
             if (min_probability, max_probability) == (0, 1):
                 return list(ids)
             chances = self._required(listing.source_probabilities(self._base))
@@ -195,29 +184,11 @@ class Review:
             step += [Decision("accept", source_id, target, True) for target in kept]
             self._decide(step or [Decision("no match", source_id, None, True)])
 
-    def undo(self) -> str | None:
-        """Take back the last decision, and return its source's id, or `None` if there is none.
-
-        If relinking has learned from that decision, this links again without it.
-        """
-        with self._lock:
-            journal = self._journal
-            if not journal.steps:
-                return None
-            unlearn = journal.latest <= journal.learned
-            base = self._link(journal.latest - 1) if unlearn else self._base
-            last = journal.take_back()[-1]
-            self._base = base
-            self._refresh()
-            return last.source_id
-
     def relink(self) -> dict[str, int]:
         """Link again, learning from all decisions, and count the links `added` and `removed`."""
         with self._lock:
-            before, base = set(self._links.pairs()), self._link(self._journal.latest)
-            self._journal.mark_learned()
-            self._base = base
-            self._refresh()
+            before = set(self._links.pairs())
+            self._learn()
             after = set(self._links.pairs())
             return {"added": len(after - before), "removed": len(before - after)}
 
@@ -265,27 +236,13 @@ class Review:
                 that name. Beside `links.csv` it is `links.rejected.csv` by default.
         """
         with self._lock:
-            rejected = rejected or exports.rejected_path(path)
+            rejected = rejected or exports.path_beside(path, "rejected")
             denied = exports.rejections(self._verdicts, self._source, self._target)
             exports.write_reviewed(self._links, denied, path, join, keep_unmatched)
-            exports.write_rejections(denied, rejected)
-
-    @property
-    @internal
-    def token(self) -> str:
-        """The secret of the review's page."""
-        with self._lock:
-            return self._journal.token
-
-    @property
-    @internal
-    def revision(self) -> int:
-        """A number that grows with every change."""
-        return self._revision
+            exports.write_results(denied, rejected)
 
     @internal
     def rules(self) -> dict[str, bool]:
-        """Say what kind of links these are, so that a page offers only what fits."""
         base = self._base
         return {
             "one_to_one": self._one_to_one,
@@ -294,22 +251,10 @@ class Review:
         }
 
     @internal
-    def lines(self, source_ids: list[str]) -> list[dict[str, Any]]:
-        """Return a line about each source, for a list."""
+    def lines(self, ids: list[str]) -> list[dict[str, Any]]:
         with self._lock:
             chances = listing.source_probabilities(self._base)
-            return [items.line(id_, self._links, self._verdict(id_), chances) for id_ in source_ids]
-
-    def close(self) -> None:
-        """Let go of the database. Every decision is in it already."""
-        with self._lock:
-            self._store.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
+            return [items.line(id_, self._links, self._verdict(id_), chances) for id_ in ids]
 
     @property
     def _one_to_one(self) -> bool:
@@ -362,10 +307,6 @@ class Review:
         if set(verdict.accepted) - {target_id}:
             return Decision("reject", source_id, target_id, not self._open(source_id, target_id))
         return Decision("reject", source_id, target_id, verdict.status == "no match")
-
-    def _decide(self, step: list[Decision]) -> None:
-        self._journal.record(step)
-        self._refresh()
 
     def _refresh(self) -> None:
         self._verdicts = verdicts_of(self._journal.decisions())

@@ -2,11 +2,11 @@
 
 import { get } from "./api.js";
 import { showAudit } from "./audit.js";
+import { candidateList } from "./candidates.js";
 import { answerOf, ask, byId, counted, element, figure, fill } from "./dom.js";
 import { filters, isFiltered } from "./list.js";
-import { showCandidates, showNothing, showPair, standing } from "./pair.js";
-import { startSearch } from "./search.js";
-import { act, change, load, render as renderAll, say, seen, state } from "./session.js";
+import { showNothing, showPair, standing } from "./pair.js";
+import { act, change, load, say, seen, state } from "./session.js";
 
 export const KEYS = [
   [["A"], "accept", "Accept the candidate on show"],
@@ -24,9 +24,7 @@ export const KEYS = [
 const WORTH_A_LOOK = 0.05;
 const UNDECIDED_LISTS = ["open", "linked", "unlinked"];
 
-let chosen = null;
-const candidates = () => state.screen?.item?.candidates ?? [];
-const clearSearch = startSearch(() => state.screen.item.id, pickFound);
+const list = candidateList({ numbered: true });
 const names = (entities) => entities.map(({ label, id }) => `“${label}” (${id})`).join(", ");
 
 export const summary = ({ source, target, decided, remaining, links }) => [
@@ -35,20 +33,14 @@ export const summary = ({ source, target, decided, remaining, links }) => [
 ];
 export const relinked = ({ added, removed }) => `${counted(added, "link")} added, ${removed} removed`;
 export const usable = () =>
-  ({ accept: chosen, reject: chosen, noMatch: state.screen.item, above: state.screen.rules.probabilities });
+  ({ accept: list.chosen, reject: list.chosen, noMatch: state.screen.item, above: state.screen.rules.probabilities });
 
-export function arrive(keepChoice) {
-  if (!keepChoice) clearSearch();
-  const again = keepChoice && chosen && (candidates().find(({ id }) => id === chosen.id) ?? chosen);
-  if (again && !candidates().includes(again)) candidates().push(again);
-  chosen = again || candidates()[0];
-}
+export const { arrive } = list;
 
 export function render() {
-  const { item, audit, rules } = state.screen;
+  const { item, audit, rules } = state.screen, { chosen } = list;
   showAudit(state.auditing && audit);
-  showCandidates(candidates(), chosen, choose);
-  byId("search").disabled = !item;
+  list.render();
   if (item) showPair(item, chosen, rules.exclusive);
   else if (state.auditing) showNothing("The sample is judged", "Press T to go back to the queue, or E to export.");
   else if (isFiltered()) showNothing("No source fits", "Change the search or the filters of the list.");
@@ -56,31 +48,13 @@ export function render() {
   fill("spoken", item && `${item.label}; ${chosen?.label ?? "no candidates"}; ${standing(item, chosen)[0]}`);
 }
 
-/** Show the candidate at a place. It waits its turn, so that it is one of the source on show. */
-function choose(place) {
-  act(() => {
-    const wanted = candidates()[typeof place === "function" ? place(candidates().indexOf(chosen)) : place];
-    if (!wanted) return;
-    chosen = wanted;
-    renderAll();
-    byId("candidates").querySelector("[aria-current=true]").scrollIntoView({ block: "nearest" });
-  });
-}
-
-function pickFound(target) {
-  if (!candidates().some(({ id }) => id === target.id)) {
-    candidates().push({ ...target, note: "You found this one by searching, so it has no score." });
-  }
-  choose(candidates().findIndex(({ id }) => id === target.id));
-}
-
 /** Save a decision, then stay on its source if `more` is left to see there or the list keeps it. */
 function decide(item, route, body, words, more = false) {
   act(async () => {
     await change(route, { id: item.id, stamp: item.stamp, ...body });
     say(`Saved. ${words}`, "good");
-    const { query, state: list } = filters();
-    const stay = !state.auditing && (more || query || !UNDECIDED_LISTS.includes(list));
+    const { query, state: listed } = filters();
+    const stay = !state.auditing && (more || query || !UNDECIDED_LISTS.includes(listed));
     await load(stay ? { id: item.id } : {});
   });
 }
@@ -98,7 +72,7 @@ async function askToMove(target) {
 }
 
 async function accept(event, also) {
-  const item = seen(event), target = chosen;
+  const item = seen(event), target = list.chosen;
   if (!item || !target) return;
   const move = await askToMove(target);
   if (move === null) return;
@@ -110,7 +84,7 @@ async function accept(event, also) {
 }
 
 function reject(event) {
-  const item = seen(event), target = chosen;
+  const item = seen(event), target = list.chosen;
   if (!item || !target) return;
   const more = openBeside(item, target).some((other) => other.linked || other.probability >= WORTH_A_LOOK);
   decide(item, "reject", { target_id: target.id }, `Rejected: ${item.label} → ${target.label}`, more);
@@ -161,10 +135,7 @@ export const actions = {
   accept: (event) => accept(event, false),
   acceptAlso: (event) => accept(event, true),
   reject, noMatch, above, draw,
-  choose: ({ key }) => choose(key - 1),
-  down: () => choose((place) => place + 1),
-  up: () => choose((place) => place - 1),
-  search: () => byId("search").focus(),
+  ...list.actions,
   audit() {
     if (!state.screen?.audit) return draw();
     act(() => {

@@ -1,6 +1,6 @@
-// A source beside one candidate, the evidence for the two, and the other candidates.
+// A source beside one candidate, and the evidence for the two.
 
-import { bar, byId, element, figure, fill, percent, sign } from "./dom.js";
+import { bar, byId, element, figure, fill, percent } from "./dom.js";
 
 /** Return `text` with its spans marked. The server counts code points, not UTF-16 units. */
 export function marked(text, spans) {
@@ -65,29 +65,12 @@ export function showPair(item, candidate, exclusive) {
   showEvidence(candidate ?? {});
 }
 
-export function named({ id, label, fields, linked, holders: count }) {
-  const about = fields.find((field) => field.name === "description")?.value;
-  const details = [linked && "linked", count > 0 && !linked && "has a link", id, about].filter(Boolean).join(" · ");
-  return element("span.name", {}, element("bdi", {}, label), element("small", {}, details));
-}
-
-export function showCandidates(candidates, chosen, choose) {
-  fill("candidates", candidates.map((candidate, place) =>
-    element("li", {},
-      element(`button.row.${candidate.decision ?? ""}`,
-        { onclick: () => choose(place), "aria-current": candidate === chosen },
-        place < 9 && element("kbd", {}, place + 1),
-        named(candidate),
-        candidate.decision && sign(candidate.decision),
-        candidate.probability != null && element("span.muted", {}, percent(candidate.probability))))));
-}
-
 export function showNothing(title, advice) {
   fill("pair", element("div.empty", {}, element("h2", {}, title), element("p.muted", {}, advice)));
   showEvidence({});
 }
 
-export function showEvidence({ evidence = [], contender, note }) {
+export function showEvidence({ evidence = [], contender, note }, title) {
   const most = Math.max(1e-9, ...evidence.map(({ amount }) => Math.abs(amount ?? 0)));
   const row = ({ name, detail, amount }) => {
     const reach = 0.5 + amount / most / 2;
@@ -100,7 +83,7 @@ export function showEvidence({ evidence = [], contender, note }) {
   };
   byId("evidence").hidden = !evidence.length && !note;
   fill("evidence",
-    element("h2", { id: "evidence-title" }, "Evidence"),
+    element("h2", { id: "evidence-title" }, title || "Evidence"),
     element("table", { "aria-labelledby": "evidence-title" }, element("tbody", {}, evidence.map(row))),
     contender && !contender.linked && element("p", {},
       element("span.muted", {}, "The target's next best source is "),

@@ -2,9 +2,15 @@
 
 import { get } from "./api.js";
 import { byId, counted, element, fill, focusPage } from "./dom.js";
-import { named } from "./pair.js";
 
 const PAUSE = 120;
+
+/** Return a candidate's name, and a line about it. */
+export function named({ id, label, detail, fields = [], linked, holders }) {
+  const about = fields.find((field) => ["description", "definition"].includes(field.name))?.value;
+  const details = detail ?? [linked && "linked", holders > 0 && !linked && "has a link", id, about].filter(Boolean).join(" · ");
+  return element("span.name", {}, element("bdi", {}, label), element("small", {}, details));
+}
 
 /** Wire up the box, and return a function that empties it. `pick` is given the chosen target. */
 export function startSearch(sourceId, pick) {

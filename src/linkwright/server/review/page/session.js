@@ -166,11 +166,11 @@ export const commonActions = {
   },
   help: () => answerOf("help"),
   undo: () => act(async () => {
-    const before = state.screen.progress.decided, { id } = await change("undo", {}, "Undoing…");
+    const before = state.screen.progress.decided ?? 0, { id } = await change("undo", {}, "Undoing…");
     if (id == null) return say("There is nothing to undo.");
     say("Undone.", "good");
     await load({ id });
-    const { progress, item } = state.screen, freed = before - progress.decided;
+    const { progress, item } = state.screen, freed = before - (progress.decided ?? 0);
     say(`Undone: the last step, on ${item.label}${freed > 1 ? ` and ${figure(freed - 1)} more` : ""}`, "good");
   }),
   relink: () => act(async () => {
