@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import xlsxwriter
+
 import linkwright as lw
 from fuzzing import texts
 from linkwright.formats import read_annotations, read_table, write_table
@@ -59,6 +61,19 @@ def _table_as(path: Path) -> None:
     write_table(read_table(_EXAMPLES / "shop.csv").head(3), path)
 
 
+def _add_table(path: Path) -> None:
+    _table_as(Path(f"{path}#shop"))
+
+
+def _dressed_workbook(path: Path) -> None:
+    with xlsxwriter.Workbook(path) as book:
+        book.add_worksheet("Notes").write(0, 0, "From the shop")
+        sheet = book.add_worksheet("Data")
+        sheet.write_row(0, 1, ["id", "name"])
+        sheet.write(1, 1, 7, book.add_format({"num_format": "000"}))
+        sheet.write_formula(1, 2, '="lamp"', None, "lamp")
+
+
 def _rules_with_side_car(path: Path) -> None:
     path.write_text(texts.RULES)
     write_rules(path, *read_rules(path))
@@ -105,6 +120,15 @@ SAMPLES = {
     "json-columns": _text("a.json", texts.COLUMNS, _entities),
     "json-split": _text("a.json", texts.SPLIT, _entities, lw.read_links),
     "xlsx": Sample("a.xlsx", _table_as, (read_table,)),
+    "sheet": Sample("a.xlsx", _dressed_workbook, (read_table, _add_table)),
+    "sqlite": Sample("a.sqlite", _add_table, (read_table, _add_table)),
+    "two-headers": _text("a.csv", texts.TWO_HEADERS, _entities),
+    "judged": _text("a.csv", texts.JUDGED, lw.read_links),
+    "trec-run": _text("run", texts.TREC_RUN, lw.read_links),
+    "trec-qrels": _text("qrels", texts.TREC_QRELS, lw.read_links),
+    "sssom-json": _text("a.json", texts.SSSOM_JSON, lw.read_links),
+    "obo-graphs": _text("a.json", texts.OBO_GRAPHS, _entities),
+    "conll-u": _text("a.conllu", texts.CONLLU, read_annotations),
     "parquet": Sample("a.parquet", _table_as, (read_table,)),
     "alias-rows": _text("a.csv", texts.ALIASES, _entities),
     "span-table": _text("a.csv", texts.SPANS, _entities, lw.read_links),

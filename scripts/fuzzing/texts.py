@@ -156,3 +156,19 @@ PATHS = (
     '{"head": "a", "relation": "p", "paths": [{"hops": [["a", "q", "b", true]], "score": 0.5}]}\n'
 )
 INTERPRETABILITY = "0.5\tp\tq\tr_inv\n1\ta\tp\tc\tq\tb\tr_inv\tc\n\n1\tp_inv\tq\n"
+TWO_HEADERS = (
+    ",Home,,Work,\nid,name,city,name,born\n,,,,(year)\n1,Al,Oslo,Bo,1980\n2,Cy,Rome,Di,1990\n"
+)
+JUDGED = "unique_id_l,unique_id_r,clerical_match_score\na,b,1.0\na,c,0\nd,,\n"
+TREC_RUN, TREC_QRELS = "q1 Q0 a 1 0.9 me\nq1 Q0 b 2 0.5 me\n", "q1 0 a 1\nq1 0 b 0\n"
+SSSOM_JSON = """{"curie_map": {"A": "http://a/"}, "mappings": [
+{"subject_id": "A:1", "predicate_id": "skos:exactMatch", "object_id": "A:2", "confidence": 0.5},
+{"subject_id": "A:1", "predicate_id": "owl:sameAs", "predicate_modifier": "Not", "object_id": "A:3"}
+]}"""
+OBO_GRAPHS = """{"graphs": [{"nodes": [{"id": "http://a/1", "lbl": "heart", "type": "CLASS", "meta":
+{"definition": {"val": "A pump."}, "synonyms": [{"pred": "hasExactSynonym", "val": "cor"}]}},
+{"id": "http://a/2", "lbl": "organ"}], "equivalentNodesSets": [{"nodeIds": ["http://a/1", "b"]}],
+"edges": [{"sub": "http://a/1", "pred": "is_a", "obj": "http://a/2"}]}]}"""
+CONLLU = (
+    "# text = Ann\n1\tAnn\t_\tX\t_\t_\t0\troot\t_\tNER=B-PER\n2\tran\t_\tX\t_\t_\t1\tdep\t_\t_\n"
+)

@@ -16,6 +16,7 @@ from linkwright.formats.graphs.medic import is_medic
 from linkwright.formats.lexical.sense_keys import looks_like
 from linkwright.formats.lexical.sense_pairs import read_pairs
 from linkwright.formats.registry import find_reader
+from linkwright.formats.tables.table import distinct_names
 
 SSSOM = "#curie_map:\n#  A: {}\nsubject_id\tpredicate_id\tobject_id\nA:1\tskos:exactMatch\tA:2\n"
 ZESHEL = '{"context_document_id": "d", "corpus": "%s", "start_index": 0, "end_index": 0}'
@@ -68,6 +69,7 @@ def test_a_side_car_that_is_nested_too_deep(save):
 def test_patterns_do_not_backtrack(save):
     """Each of these took from minutes to for ever."""
     assert not is_medic(save("|".join(["12345678"] * 40) + "\n", "a.txt"))
+    assert distinct_names(["a"] * 100_000)[-1] == "a_100000"
     assert not looks_like("a " + "b%1:14:00::b%1:14:00:: " * 40 + "c")
     assert find_reader(save("<sentence " * 50_000, "a.xml")) is None
     assert len(read_annotations(save("Ann B-PER" + "\n" * 50_000, "a.conll")).spans) == 1

@@ -34,11 +34,12 @@ def test_groups_tell_equal_names_apart(save):
     assert read_table(save(text)).columns == names
 
 
-def test_columns_of_two_levels_saved_by_pandas(tmp_path):
+@pytest.mark.parametrize("index", [False, True])
+def test_columns_of_two_levels_saved_by_pandas(tmp_path, index):
     levels = pd.MultiIndex.from_tuples([("who", "id"), ("who", "name"), ("where", "city")])
     frame = pd.DataFrame([["1", "Ada", "Leeds"], ["2", "Bo", "Oslo"]], columns=levels)
-    frame.to_csv(path := tmp_path / "a.csv", index=False)
-    assert read_table(path).to_dicts()[0] == {"id": "1", "name": "Ada", "city": "Leeds"}
+    frame.to_csv(path := tmp_path / "a.csv", index=index)
+    assert read_table(path).select("id", "name", "city").row(0) == ("1", "Ada", "Leeds")
 
 
 @pytest.mark.filterwarnings("ignore::linkwright.LinkwrightWarning")

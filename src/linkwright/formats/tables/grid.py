@@ -57,7 +57,8 @@ def find_table(grid: Table, has_header: HeaderTest) -> Table:
     table = replace(table, frame=pl.DataFrame(columns), widths=None)
     header: list[str | None] = [None] * len(columns)
     if grouped:
-        header, table = list(compress(grouped, kept)), table.after(1)
+        header = list(compress(grouped, kept))
+        table = without_second_header(table.after(1), header)
     elif has_header(table):
         header = [cell and cell.strip() for cell in table.frame.row(0)]
         table = without_second_header(table.after(1), header)

@@ -30,7 +30,7 @@ def under_groups(groups: Row, names: Row, below: Sequence[Row]) -> list[str | No
     # A cell that is merged downwards leaves its name in the upper row.
     merged = [name or group for group, name in zip(groups, names, strict=True)]
     own = [name for name in names if name]
-    if not all(merged) or 2 * len(own) < len(merged):
+    if not all(merged[1:]) or 2 * len(own) < len(merged):  # a saved index has no name
         return None
     lower, upper = sum(map(is_header_word, set(own))), sum(map(is_header_word, given))
     repeats = _recurs(names, below)

@@ -83,10 +83,11 @@ def distinct_names(names: Iterable[str | None]) -> list[str]:
     # Polars would take these for patterns that select other columns.
     wanted = [f"{name}_" if re.fullmatch(r"(?s)\*|\^.*\$", name) else name for name in wanted]
     reserved, given = set(wanted), dict[str, None]()
+    copies: dict[str, int] = {}
     for name in wanted:
-        free, copy = name, 1
+        free, copy = name, copies.get(name, 1)
         while free in given or (copy > 1 and free in reserved):
             copy += 1
             free = f"{name}_{copy}"
-        given[free] = None
+        given[free], copies[name] = None, copy
     return list(given)
