@@ -35,7 +35,11 @@ PAIRS = {
         ("interleukin-1α", "interleukin 1 beta"),
     ],
     "generation": [("Al Reyes Jr.", "Al Reyes, Senior")],
-    "order": [("miles per gallon", "gallons per mile"), ("mg/dl", "dl/mg")],
+    "order": [
+        ("miles per gallon", "gallons per mile"),
+        ("mg/dl", "dl/mg"),
+        ("litre per hour gauge", "hour per litre gauge"),
+    ],
     "symbols": [("F#", "F"), ("Notepad++", "Notepad"), ("CD8+ cell", "CD8 cell")],
 }
 ALIKE = [

@@ -108,7 +108,7 @@ class Marks:
         one_negated = (self._negated[rows] != other._negated[columns]) & (denied.shared == 0)
         ours, theirs = self._generation[rows], other._generation[columns]
         crossed = np.minimum(shared(self._before, other._after), shared(self._after, other._before))
-        straight = np.maximum(
+        straight = np.minimum(
             shared(self._before, other._before), shared(self._after, other._after)
         )
         signs, their_signs = self._signs[rows], other._signs[columns]
