@@ -18,10 +18,42 @@ STREET_WORDS = _short_forms(
     ct court, pl place, sq square, cl close, cres crescent, terr terrace, hwy highway,
     pkwy parkway, cir circle, gdns gardens"""
 )
-_ABBREVIATIONS = STREET_WORDS | _short_forms(
+# Written in full, a legal form would outweigh the name beside it.
+LEGAL_FORMS = {
+    "public limited company": "plc",
+    "limited liability company": "llc",
+    "limited liability partnership": "llp",
+    "limited partnership": "lp",
+    "gesellschaft mit beschrankter haftung": "gmbh",
+    "aktiengesellschaft": "ag",
+    "kommanditgesellschaft": "kg",
+    "aktiebolag": "ab",
+    "aktiebolaget": "ab",
+    "naamloze vennootschap": "nv",
+    "besloten vennootschap": "bv",
+    "societe anonyme": "sa",
+    "sociedad anonima": "sa",
+    "sociedad limitada": "sl",
+    "societa per azioni": "spa",
+    "societe a responsabilite limitee": "sarl",
+    "spolka z ograniczona odpowiedzialnoscia": "sp z oo",
+    "kabushiki kaisha": "kk",
+    "obshchestvo s ogranichennoy otvetstvennostyu": "ooo",
+    "otkrytoe aktsionernoe obshchestvo": "oao",
+    "zakrytoe aktsionernoe obshchestvo": "zao",
+    "publichnoe aktsionernoe obshchestvo": "pao",
+}
+UNSPACED_FORMS = {
+    **dict.fromkeys(["株式会社", "㈱", "（株）", "(株)", "주식회사", "㈜", "(주)"], " kk "),
+    **dict.fromkeys(["有限会社", "㈲", "（有）", "(有)"], " yk "),
+    **dict.fromkeys(["股份有限公司", "有限责任公司", "有限責任公司", "有限公司"], " ltd "),
+    "合同会社": " gk ",
+}
+_OTHER_WORDS = _short_forms(
     """st saint, mt mount, apt apartment, ste suite, bldg building, ltd limited, inc incorporated,
     corp corporation, co company, bros brothers, jr junior jnr, sr senior snr, vol volume"""
 )
+_ABBREVIATIONS = STREET_WORDS | LEGAL_FORMS | _OTHER_WORDS
 STREET_WORD = any_word({*STREET_WORDS.values(), "way"})
 _COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
 _POINT = r"(?:[ns][ew]?|[ew])"
@@ -64,7 +96,11 @@ def latin_folded(texts: pl.Series) -> pl.Series:
 
 
 def _standardised(texts: pl.Series) -> pl.Series:
-    texts = latin_folded(texts).str.replace_all(r"\s+&\s+", " and ").str.strip_chars()
+    texts = (
+        latin_folded(texts.str.replace_many(UNSPACED_FORMS))
+        .str.replace_all(r"\s+&\s+", " and ")
+        .str.strip_chars()
+    )
     texts = texts.str.replace_all(r"\b([a-z]\.[a-z]\.)([a-z]{2})", "$1 $2")
     texts = rewrite(texts, r"\b(?:[a-z]\.){2,}(?:[a-z]\b)?|\b[a-z]\.[a-z]$", _without_dots)
     texts = rewrite(replace_words(texts, _ABBREVIATIONS), _SHORT_DIRECTION, _with_direction)

@@ -18,35 +18,9 @@ from linkwright.linkers.tables.comparators.base import (
     words_in,
 )
 from linkwright.text.normalise import bare_words
-from linkwright.text.rewriting import replace_words
-from linkwright.text.standard import standardised
+from linkwright.text.standard import LEGAL_FORMS, UNSPACED_FORMS, standardised
 
-# What cleanco's list lacks: forms written in full, and those that may come first.
-_IN_FULL = {
-    "public ltd co": "plc",
-    "ltd liability co": "llc",
-    "ltd liability partnership": "llp",
-    "ltd partnership": "lp",
-    "gesellschaft mit beschrankter haftung": "gmbh",
-    "aktiengesellschaft": "ag",
-    "kommanditgesellschaft": "kg",
-    "aktiebolag": "ab",
-    "aktiebolaget": "ab",
-    "naamloze vennootschap": "nv",
-    "besloten vennootschap": "bv",
-    "societe anonyme": "sa",
-    "sociedad anonima": "sa",
-    "sociedad limitada": "sl",
-    "societa per azioni": "spa",
-    "societe a responsabilite limitee": "sarl",
-    "kabushiki kaisha": "kk",
-    "obshchestvo s ogranichennoy otvetstvennostyu": "ooo",
-}
-_LEADING = r"^(?:the|ooo|oao|zao|pao|tov|pt|uab|sia|kk|shrkh|mwssh) "
-_UNSPACED_FORMS = (
-    r"株式会社|有限会社|合同会社|(?:股份)?有限(?:责任|責任)?公司"
-    r"|\([株有]\)|jusighoesa|주식회사|\(ju\)"
-)
+_LEADING = r"^(?:the|ooo|oao|zao|pao|tov|pt|uab|sia|kk|yk|shrkh|mwssh) "
 _TRADES = (
     "group holding holdings bank university college school institute hospital association society "
     "foundation council authority agency ministry services industries partners trust"
@@ -63,19 +37,19 @@ class Organisation(Comparator):
     def share(self, cells: Sequence[str]) -> float:
         # A short form such as "as" or "ab" may be a word, or a state.
         forms = {form for form in _forms() if len(form) > 2} | {"co", "ag", "sa", "bv", "nv"}
-        marks = {*_TRADES.split(), "ooo", "ооо", "оао", "зао", "пао", "شركة"}
+        marks = {*_TRADES.split(), "ooo", "ооо", "оао", "зао", "пао", "общество", "شركة"}
         found = (
             forms.intersection(parts[1:][-1:])
             or marks.intersection(parts)
-            or re.search(_UNSPACED_FORMS, cell)
+            or any(form in cell for form in UNSPACED_FORMS)
             for cell in cells
             if len(cell) < 80 and (parts := words_in(cell))
         )
         return sum(map(bool, found)) / len(cells)
 
     def read(self, cells: pl.Series) -> pl.DataFrame:
-        text = standardised(cells).str.replace_all(_UNSPACED_FORMS, " ").str.replace_all("['’]", "")
-        whole = replace_words(bare_words(text), _IN_FULL)
+        text = standardised(cells).str.replace_all("['’]", "")
+        whole = bare_words(text)
         form = pl.select(
             pl.coalesce(
                 whole.str.extract(_legal_forms()), whole.str.extract(r"^(ooo|oao|zao|pao) ")
@@ -128,7 +102,12 @@ def _forms() -> frozenset[str]:
     from cleanco.termdata import terms_by_country, terms_by_type
 
     terms = [term for own in (*terms_by_country.values(), *terms_by_type.values()) for term in own]
-    forms = {" ".join(words_in(term)) for term in terms} | {*_IN_FULL.values(), "pty", "pvt"}
+    forms = {" ".join(words_in(term)) for term in terms} | {
+        *LEGAL_FORMS.values(),
+        "pty",
+        "pvt",
+        "yk",
+    }
     return frozenset(filter(re.compile("[a-z ]{2,}").fullmatch, forms)) - {"uk", "private", "ok"}
 
 
