@@ -66,6 +66,12 @@ def test_other_formats_keep_the_labels(links, tmp_path, name):
     assert read_table(tmp_path / name)["source_label"].to_list() == TEXTS
 
 
+def test_a_table_of_a_database_gets_no_marks():
+    frame = pl.DataFrame({"id": FORMULAS})
+    for place in "postgresql://localhost/shop#links", "shop.sqlite#links.csv":
+        assert without_formulas(frame, place).equals(frame)
+
+
 def test_a_workbook_of_links_holds_no_formula(links, tmp_path):
     lw.write_links(links, path := tmp_path / "a.xlsx", join=True)
     assert {c.data_type for row in openpyxl.load_workbook(path).active for c in row} == {"s", "n"}

@@ -8,6 +8,7 @@ import polars as pl
 
 from linkwright.core.system.files import PathLike
 from linkwright.formats.io.streams import format_suffix
+from linkwright.formats.registry import place_of
 
 _SIGN = r"[-+@－＋＠]"  # East Asian spreadsheets take the wide forms too
 _OPERATOR_OR_CALL = r"[-+*/^&=<>|!]|[\p{L}_][\w.]*\s*\("
@@ -19,7 +20,9 @@ _FOR_PEOPLE = ("source_label", "target_label", "reason")
 
 def is_delimited(path: PathLike | None) -> bool:
     """Tell whether a table under this name is CSV or TSV. Standard output is."""
-    return path is None or format_suffix(path) in (".csv", ".tsv", ".txt", "")
+    if path is None:
+        return True
+    return format_suffix(path) in (".csv", ".tsv", ".txt", "") and not place_of(path)
 
 
 def without_formulas(results: pl.DataFrame, path: PathLike | None) -> pl.DataFrame:
