@@ -14,7 +14,13 @@ from linkwright.review.identity import Side
 
 _MOST_CANDIDATES = 9
 _MOST_HOLDERS = 5
-_UNSCORED = {"score": None, "probability": None, "evidence": [], "contender": None, "note": ""}
+_UNSCORED: dict[str, Any] = {
+    "score": None,
+    "probability": None,
+    "evidence": [],
+    "contender": None,
+    "note": "",
+}
 _VERDICTS = {True: "accepted", False: "rejected", None: None}
 
 

@@ -17,10 +17,11 @@ def in_state(state: str, links: ReviewedLinks, verdicts: Verdicts, queue: list[s
     """Return ids in the queue's order, or for a state of decisions the latest first."""
     if state == "open":
         return queue
+    latest = [*verdicts][::-1]
     if state == "rejected":
-        return [id_ for id_ in reversed(verdicts) if not all(verdicts[id_].targets.values())]
+        return [id_ for id_ in latest if verdicts[id_].rejected]
     if state in _DECIDED:
-        return [id_ for id_ in reversed(verdicts) if state in ("decided", verdicts[id_].status)]
+        return [id_ for id_ in latest if state in ("decided", verdicts[id_].status)]
     if state == "all":
         return links.source.ids
     unmatched = links.unmatched

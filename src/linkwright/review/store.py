@@ -147,7 +147,7 @@ class Store:
             cause = "another process has this review open; use its page, or stop it first"
             raise InputError(self.path, cause) from error
         except (sqlite3.Error, OSError) as error:
-            cause = getattr(error, "strerror", None) or error
+            cause = str(getattr(error, "strerror", None) or error)
             raise InputError(self.path, f"cannot keep the review here: {cause}") from error
 
 
