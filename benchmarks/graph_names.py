@@ -33,9 +33,6 @@ def main():
 
     table = [row("of the names", (names(pair.source, sources), names(pair.target, targets)))]
     validation, known = pair.seeds[::10], [each for n, each in enumerate(pair.seeds) if n % 10]
-    # The network gains much with its starting weights, so this shows what training adds.
-    untrained = RDGCNLinker(epochs=1, learning_rate=1e-12).fit(pair.source, pair.target, known[:1])
-    table.append(row("rdgcn, untrained", untrained))
     start = time.process_time()
     linker = RDGCNLinker().fit(pair.source, pair.target, known, validation)
     seconds = time.process_time() - start

@@ -32,11 +32,12 @@ def main():
         def scores(links):
             return score_mentions(links, gold, medic).metrics
 
-        first = scores(GreedyMatcher().match(linker.blocking.candidates(mentions, medic)))
+        candidates, job = linker.prepare(mentions, medic)
+        first = scores(GreedyMatcher().match(candidates))
         figures = {
             "Candidate recall": first["candidate_recall"],
             "First stage": first["accuracy"],
-            "Reranked": scores(linker.link(mentions, medic))["accuracy"],
+            "Reranked": scores(GreedyMatcher().match(linker.score(candidates, job)))["accuracy"],
         }
         return {"Accuracy@1": name} | {key: f"{value:.3f}" for key, value in figures.items()}
 
