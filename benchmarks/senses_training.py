@@ -85,8 +85,11 @@ def main():
             for system in reports["SemEval-2007"]
         ]
     )
-    for each in reports.values():
-        print(compare({system: each[system] for system in ("first sense", "trained")}))
+    print()
+    for name, each in reports.items():
+        tests = compare({system: each[system] for system in ("first sense", "trained")}).tests
+        low, high = next(test.interval for test in tests if test.metric == "f1")
+        print(f"{name}: the gain's paired 95% interval is {100 * low:.1f} to {100 * high:.1f}.")
 
 
 if __name__ == "__main__":
