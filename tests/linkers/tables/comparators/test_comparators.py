@@ -98,7 +98,12 @@ PAIRS = {
         [("AB-1234", "AB-1987"), ("A1", "A2")],
     ),
     "country": (
-        [("Germany", "DE"), ("USA", "United States"), ("Spain", "Espagne")],
+        [
+            ("Germany", "DE"),
+            ("USA", "United States"),
+            ("Spain", "Espagne"),
+            ("Cent. African Rep.", "CF"),
+        ],
         [("Czech Rep.", "Czech Republic")],
         [("Slovakia", "Slovenia")],
     ),

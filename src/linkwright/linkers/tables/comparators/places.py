@@ -125,6 +125,12 @@ class Country(Comparator):
     def read(self, cells: pl.Series) -> pl.DataFrame:
         names = pl.Series(map(_country_key, cells), dtype=pl.String)
         codes = names.replace_strict(_countries("en"), default=None)
+        short = names.filter(codes.is_null() & cells.str.contains(r"\w\.")).unique()
+        codes = codes.fill_null(
+            names.replace_strict(
+                {name: _abbreviated(name) for name in short}, default=None, return_dtype=pl.String
+            )
+        )
         for language in LANGUAGES:
             if codes.has_nulls():
                 codes = codes.fill_null(names.replace_strict(_countries(language), default=None))
@@ -181,6 +187,13 @@ def _country_key(name: str) -> str:
     return " ".join(word for word in words_in(name) if word not in ("the", "and")).replace(
         "saint ", "st "
     )
+
+
+def _abbreviated(name: str) -> str | None:
+    """Return the only country whose words begin with these, as for "Cent. African Rep."."""
+    pattern = re.compile(r"\w* ".join(name.split()) + r"\w*")
+    found = {code for whole, code in _countries("en").items() if pattern.fullmatch(whole)}
+    return found.pop() if len(found) == 1 else None
 
 
 @cache
