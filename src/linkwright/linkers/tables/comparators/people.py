@@ -131,7 +131,8 @@ def _names_alike(names: pl.Series, left: Ints, right: Ints) -> Floats:
     feminine = names.str.ends_with("a").to_numpy()
     alike[np.equal(*ends(stems, left, right)) & (feminine[left] != feminine[right])] = 0.6
     spellings = names.str.replace_many(_RESPELLINGS).rank("dense")
-    return np.maximum(alike, 0.9 * (familiar | np.equal(*ends(spellings, left, right))))
+    variant = familiar | np.equal(*ends(spellings, left, right))
+    return np.asarray(np.maximum(alike, 0.9 * variant))
 
 
 @cache

@@ -120,7 +120,9 @@ class Country(Comparator):
     least_share, least_on_both = 0.8, 0.0
 
     def share(self, cells: Sequence[str]) -> float:
-        return sum(_country_key(cell) in _countries("en") for cell in cells) / len(cells)
+        named = sum(_country_key(cell) in _countries("en") for cell in cells)
+        short = [cell for cell in cells if ". " in cell] if 2 * named > len(cells) else []
+        return (named + sum(bool(_abbreviated(_country_key(cell))) for cell in short)) / len(cells)
 
     def read(self, cells: pl.Series) -> pl.DataFrame:
         names = pl.Series(map(_country_key, cells), dtype=pl.String)
