@@ -22,7 +22,7 @@ from linkwright.formats import read_entities
     ("dataset", "method", "floor"),
     [
         ("abt-buy", "table", 0.965),
-        ("anatomy", "ontology", 0.92),
+        ("anatomy", "ontology", 0.933),
         ("conference", "ontology", 0.705),
         ("mwsa-english-no-labels", "sense-alignment", 0.725),
     ],

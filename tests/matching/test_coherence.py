@@ -1,61 +1,63 @@
-from itertools import combinations
+"""The passes over bits against plain sets, on random hierarchies."""
+
+import random
 
 import numpy as np
 import pytest
 
+from linkwright import Entities, Entity, ThresholdMatcher
 from linkwright.core.candidates import Candidates
-from linkwright.core.entities import Entities
-from linkwright.core.entity import Entity
 from linkwright.core.graph import Graph
 from linkwright.core.ontology import DISJOINT_WITH, SUBCLASS_OF
-from linkwright.matching import RankedMatcher, ThresholdMatcher
-from linkwright.matching.coherence import CoherentLinks
-
-TERMS = "abcdefg"
+from linkwright.matching import coherence
 
 
-def taxonomy(random):
-    """Return a random ontology, each term's ancestors with itself, and its disjoint pairs."""
-    order, above, edges = random.permutation(list(TERMS)).tolist(), {}, []
-    for place, term in enumerate(order):
-        parents = [parent for parent in order[:place] if random.random() < 0.25]
-        above[term] = {term}.union(*(above[parent] for parent in parents))
-        edges += [(term, SUBCLASS_OF, parent) for parent in parents]
-    apart = [
-        {a, b}
-        for a, b in combinations(TERMS, 2)
-        if random.random() < 0.2 and not any({a, b} <= terms for terms in above.values())
-    ]
-    edges += [(min(pair), DISJOINT_WITH, max(pair)) for pair in apart]
-    table = Entities.of(Entity(term, [term]) for term in TERMS).table
-    return Entities(table, graph=Graph.of(edges, first=list(TERMS))), above, apart
+def side(size, below, apart=()):
+    ids = [str(n) for n in range(size)]
+    edges = [(ids[a], SUBCLASS_OF, ids[b]) for a, b in below]
+    edges += [(ids[a], DISJOINT_WITH, ids[b]) for a, b in apart]
+    return Entities(Entities.of(Entity(id_, [id_]) for id_ in ids).table, graph=Graph.of(edges))
 
 
-def conflict(a, b, one, other):
-    (_, above, _), (_, other_above, other_apart) = one, other
-    overlap = any({a, b} <= terms for terms in above.values())
-    disjoint = any({x, y} in other_apart for x in other_above[a] for y in other_above[b])
-    return (overlap and disjoint) or (b in above[a] and a in other_above[b])
+def kept(source, target):
+    """Link each term to its namesake, the first most strongly."""
+    terms = np.arange(len(source))
+    links = ThresholdMatcher().match(Candidates.from_pairs(source, target, terms, terms, -terms))
+    return [int(id_) for id_, _ in coherence.CoherentLinks(links).pairs()]
 
 
-@pytest.mark.parametrize("seed", range(15))
-def test_the_strongest_coherent_links_stay(seed):
-    random = np.random.default_rng(seed)
-    left, right = taxonomy(random), taxonomy(random)
-    places, scores = np.arange(len(TERMS)), random.random(len(TERMS))
+def relations(size, below, apart):
+    above = [{n} for n in range(size)]
+    for _ in range(size):
+        for child, parent in below:
+            above[child] |= above[parent]
+    pairs = {(a, b) for a in range(size) for b in range(size)}
+    under = {(a, b) for a, b in pairs if b in above[a] and a not in above[b]}
+    overlap = {(a, b) for a, b in pairs if any({a, b} <= each for each in above)}
+    both_ways = [*apart, *((b, a) for a, b in apart)]
+    disjoint = {
+        (a, b) for a, b in pairs if any(x in above[a] and y in above[b] for x, y in both_ways)
+    }
+    return under, overlap, disjoint
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_weaker_of_each_conflict_goes(seed, monkeypatch):
+    monkeypatch.setattr(coherence, "_LINKS_PER_PASS", 5)
+    draw, size = random.Random(seed), 12
+    shapes = [[[draw.sample(range(size), 2) for _ in range(n)] for n in (9, 2)] for _ in "ab"]
+    ours, theirs = (relations(size, *shape) for shape in shapes)
+    clashes = ours[0] & {(b, a) for a, b in theirs[0]}
+    for one, other in (ours, theirs), (theirs, ours):
+        clashes |= (one[1] & other[2]) - other[1] - one[2]
     expected = []
-    for a in (TERMS[place] for place in np.argsort(-scores)):
-        if not any(
-            conflict(*pair, *sides)
-            for b in expected
-            for pair in ((a, b), (b, a))
-            for sides in ((left, right), (right, left))
-        ):
-            expected.append(a)
+    for link in range(size):
+        if not any((link, other) in clashes or (other, link) in clashes for other in expected):
+            expected.append(link)
+    assert kept(*(side(size, *shape) for shape in shapes)) == expected
 
-    candidates = Candidates.from_pairs(left[0], right[0], places, places, scores)
-    links = CoherentLinks(ThresholdMatcher().match(candidates))
-    assert sorted(links.pairs()) == [(term, term) for term in sorted(expected)]
-    ranking = links.rematch(RankedMatcher())
-    assert len(ranking) == len(TERMS)
-    assert ranking.rematch(ThresholdMatcher()).pairs() == links.pairs()
+
+def test_a_very_deep_hierarchy():
+    chain = [(n + 1, n) for n in range(4_999)]
+    assert len(kept(side(5_000, chain), side(5_000, chain))) == 5_000
+    assert kept(side(5_000, chain), side(5_000, [pair[::-1] for pair in chain])) == [0]

@@ -72,6 +72,10 @@ def _options(
         Option(metavar="KINDS", help="For graphs, use only some of names,attributes,structure."),
     ] = None,
     encoder: Encoder = None,
+    relations: Annotated[
+        bool | None,
+        Option("--relations", help="For ontologies: also find broader and narrower classes."),
+    ] = None,
     preset: Preset = None,
     under: Under = None,
     recogniser: Recogniser = None,

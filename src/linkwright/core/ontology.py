@@ -16,3 +16,6 @@ RANGE = _RDFS + "range"
 DISJOINT_WITH = _OWL + "disjointWith"
 EQUIVALENT_CLASS = _OWL + "equivalentClass"
 INVERSE_OF = _OWL + "inverseOf"
+
+# Attributes that repeat a synonym which is not exact, and so tell its scope.
+SYNONYM_SCOPES = ("related_synonym", "narrow_synonym", "broad_synonym")

@@ -59,7 +59,8 @@ KINDS = {
 
 def detect_kind(predicted: PathLike, gold: PathLike | None = None) -> str:
     """Return how to score these files, judging by their content. Tables of links are `pairs`."""
-    if any(holds_alignments(path) for path in (predicted, gold) if path is not None):
+    aligned = any(holds_alignments(path) for path in (predicted, gold) if path is not None)
+    if aligned and not (gold is not None and _is_reference_alignment(gold)):
         logger.info("read as aligned senses, and scored as alignments (--as overrides)")
         return "alignments"
     if any(holds_clusters(path) for path in (predicted, gold) if path is not None):
@@ -87,6 +88,12 @@ def detect_kind(predicted: PathLike, gold: PathLike | None = None) -> str:
     titles = dict.fromkeys(TITLES[name] for name in formats if name in TITLES)
     logger.info("read as %s, and scored as %s (--as overrides)", " and ".join(titles), kind)
     return kind
+
+
+def _is_reference_alignment(path: PathLike) -> bool:
+    """Ontologies' links have a `relation` too, and their gold comes in a format of its own."""
+    found = Path(path).is_file() and links_format(path, read_start(path))
+    return bool(found and found.name in ("alignment", "sssom"))
 
 
 def _annotation_format(path: PathLike) -> str | None:

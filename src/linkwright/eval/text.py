@@ -14,7 +14,7 @@ from linkwright.eval.spans.labels import label_scores
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _WIDEST_PADDING = 72
 _ERROR_COLUMNS = (
-    *("outcome", "source_id", "target_id", "rank", "score", "probability"),
+    *("outcome", "source_id", "target_id", "relation", "rank", "score", "probability"),
     *("source_label", "target_label", "first_id", "first_label", "predicted", "answers"),
     *("source", "id", "cluster", "gold_cluster"),
 )

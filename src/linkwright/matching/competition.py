@@ -60,6 +60,10 @@ class Competition:
             if several:
                 side.prior, side.told = replace(side.prior, further=1.0), True
 
+    def expect_one(self) -> None:
+        """Keep second links rare, where a clump of look-alikes could pass for a habit of them."""
+        self._source.told = self._target.told = True
+
     def compete(self, log_odds: Floats, rounds: int = 2) -> Floats:
         """Return each pair's log-odds among its rivals, updating the prior `rounds` times."""
         source, target = self._source, self._target

@@ -42,6 +42,7 @@ def link(
     model: PathLike | None = None,
     evidence: str | Collection[str] | None = None,
     encoder: str | Encoder | None = None,
+    relations: bool | None = None,
     preset: str | None = None,
     under: str | Sequence[str] | None = None,
     recogniser: Any = None,
@@ -87,6 +88,7 @@ def link(
         model: The folder of a saved model.
         evidence: For graphs and ontologies, any of `names`, `attributes` and `structure`.
         encoder: A model's name, `none`, or any object with `encode`, to compare by meaning.
+        relations: For ontologies, also find broader and narrower classes.
         preset: For words, `fast` or the slower `accurate`.
         under: Keep only these concepts of a target ontology, and those below them.
         recogniser: For plain text, a tagger's name or a function that finds the mentions.

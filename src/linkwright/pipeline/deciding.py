@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from linkwright.core.arrays import Floats
+from linkwright.core.arrays import Floats, Ints
 from linkwright.core.candidates import Candidates
 from linkwright.core.links import Links
 from linkwright.kernels.logistic import sigmoid
 from linkwright.matching import Matcher, RankedMatcher, ThresholdMatcher
 from linkwright.matching.competition import Competition
+from linkwright.matching.ties import shared_among_ties
 
 _NEARLY_ALL = 0.95
 
@@ -48,3 +49,17 @@ def follow_matcher(competition: Competition, matcher: Matcher) -> bool:
         per_source=not matcher.one_per_source, per_target=not matcher.one_per_target
     )
     return True
+
+
+def with_ties_shared(
+    competition: Competition,
+    own: Floats,
+    settled: Floats,
+    ends: tuple[Ints, Ints],
+    matcher: Matcher,
+) -> Floats:
+    """Let equally good pairs share one link, at each end where the matcher expects no more."""
+    unsaid = isinstance(matcher, LikelyPairs | RankedMatcher)
+    single = matcher.one_per_source, matcher.one_per_target
+    kept = [owners for owners, one in zip(ends, single, strict=True) if one or unsaid]
+    return shared_among_ties(own, settled, kept, competition.known)

@@ -46,6 +46,7 @@ class Options:
     model: PathLike | None = None
     evidence: str | Collection[str] | None = None
     encoder: str | Encoder | None = None
+    relations: bool | None = None
     preset: str | None = None
     under: str | Sequence[str] | None = None
     recogniser: Any = None

@@ -5,8 +5,11 @@ from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import Any
 
+import polars as pl
+
 from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError, LinkwrightError
+from linkwright.core.ontology import CLASS
 from linkwright.core.source import EntitySource
 from linkwright.core.system.files import PathLike
 from linkwright.core.system.store import stored_kind
@@ -64,6 +67,12 @@ def _always(request: Request) -> bool:
     return True
 
 
+def _has_schema(side: Entities) -> bool:
+    if side.origin.kind == "graph" and side.properties.schema.get("type") == pl.String:
+        return CLASS in side.properties["type"]
+    return side.origin.kind == "ontology"
+
+
 def _neural(linker: str, kind: str, *tasks: str, **more: Any) -> Method:
     usual: dict[str, Any] = {"factory": "neural.linkers:from_request", "trainer": "fine_tune"}
     return Method(f"neural:{linker}", tasks, stored_kind=kind, **usual | more)
@@ -97,8 +106,8 @@ METHODS = {
     ),
     "ontology": Method(
         "ontologies.linker:OntologyLinker",
-        takes=("evidence", "encoder"),
-        default_for=lambda request: request.both(lambda side: side.origin.kind == "ontology"),
+        takes=("evidence", "encoder", "relations"),
+        default_for=lambda request: request.both(_has_schema),
     ),
     "graph": Method(
         "graphs.linker:GraphLinker",

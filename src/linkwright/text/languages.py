@@ -1,9 +1,12 @@
 """Which language a collection of names or sentences is in."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from itertools import takewhile
 from zlib import crc32
+
+from snowballstemmer import stemmer
 
 from linkwright.text.tokens import plain, tokenise
 
@@ -13,6 +16,28 @@ _NOT_LATIN = re.compile("[\u0370-\u1dff\u1f00-\U0003ffff]")
 _GUESSES = 3
 _FEWEST_LETTERS = 3
 _DICTIONARY_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
+_STEMMERS = dict(
+    pair.split("=")
+    for pair in [
+        "ar=arabic",
+        "da=danish",
+        "de=german",
+        "el=greek",
+        "es=spanish",
+        "fi=finnish",
+        "fr=french",
+        "hu=hungarian",
+        "it=italian",
+        "nl=dutch",
+        "no=norwegian",
+        "nb=norwegian",
+        "pt=portuguese",
+        "ro=romanian",
+        "ru=russian",
+        "sv=swedish",
+        "tr=turkish",
+    ]
+)
 
 
 def language_of_texts(texts: Iterable[str | None]) -> str | None:
@@ -49,6 +74,11 @@ def dictionary_code(language: str) -> str | None:
 
     code = _DICTIONARY_CODES.get(language, language)
     return code if code in SUPPORTED_LANGUAGES else None
+
+
+def stemmer_of(language: str) -> Callable[[str], str] | None:
+    """Return Snowball's stemmer for a language other than English, if it has one."""
+    return cache(stemmer(_STEMMERS[language]).stemWord) if language in _STEMMERS else None
 
 
 def _guesses(text: str) -> list[str]:

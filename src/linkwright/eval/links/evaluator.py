@@ -8,7 +8,9 @@ from linkwright.eval.links.inputs import Pairs, pair_table
 from linkwright.eval.links.pairs import score_answers, score_blocking, score_pairs
 from linkwright.eval.links.rankings import Rankings, gold_ranks
 from linkwright.eval.links.ranks import DEFAULT_TOP_K, Ties, score_ranks, tie_notes
+from linkwright.eval.links.relations import SUBSUMPTIONS, wanted_relations
 from linkwright.eval.report import EvaluationReport
+from linkwright.formats.links.relations import EXACT
 
 
 class Evaluator:
@@ -45,14 +47,14 @@ class Evaluator:
     ) -> EvaluationReport:
         """Give `precision`, `recall` and `f1` over sets of pairs: every gold pair is wanted.
 
+        Predictions with a `relation` of `broader` or `narrower` are scored beside those.
+
         Args:
             partial_gold: Ignore predictions for sources that the gold does not list.
         """
-        return score_pairs(
-            pair_table(predictions, "predictions"),
-            pair_table(ground_truth, "ground_truth"),
-            partial_gold=partial_gold,
-        )
+        predicted = pair_table(predictions, "predictions", (EXACT, *SUBSUMPTIONS))
+        gold = pair_table(ground_truth, "ground_truth", wanted_relations(predicted))
+        return score_pairs(predicted, gold, partial_gold=partial_gold)
 
     @staticmethod
     def evaluate_ranked(

@@ -1,6 +1,6 @@
 """Pairs as users hold them, turned into one table at the door."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, TypeAlias
 
 import polars as pl
@@ -8,19 +8,21 @@ import polars as pl
 from linkwright.core.candidates import Candidates
 from linkwright.core.entity import Entity
 from linkwright.formats import LinksLike, read_links
+from linkwright.formats.links.relations import EXACT
 
 PAIR = ["source_id", "target_id"]
 
 Pairs: TypeAlias = LinksLike | Candidates
 
 
-def pair_table(pairs: Pairs, name: str) -> pl.DataFrame:
+def pair_table(pairs: Pairs, name: str, relations: Collection[str] = (EXACT,)) -> pl.DataFrame:
     """Return `source_id` and `target_id` in the order given; a null target means no match.
 
     A `relation` column is kept, since it can mark a gold pair as unsure, and so is `probability`.
 
     Args:
         name: The argument's name, for errors.
+        relations: Which rows to keep, of a file whose rows each state one.
     """
     if isinstance(pairs, Candidates):
         return candidate_table(pairs).select(PAIR)
@@ -29,7 +31,7 @@ def pair_table(pairs: Pairs, name: str) -> pl.DataFrame:
         sources, targets = _ids([pair[0] for pair in pairs]), _ids([pair[1] for pair in pairs])
         if sources is not None and targets is not None:
             return pl.DataFrame({"source_id": sources, "target_id": targets})
-    rows = read_links(pairs, name=name)
+    rows = read_links(pairs, relations=relations, name=name)
     return rows.select(name for name in (*PAIR, "relation", "probability") if name in rows.columns)
 
 

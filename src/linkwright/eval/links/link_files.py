@@ -12,6 +12,7 @@ from linkwright.eval.links.link_details import ALMOST_NONE, described, shared_id
 from linkwright.eval.links.pairs import score_answers, score_pairs, without_unsure
 from linkwright.eval.links.rankings import look_up_ranks, ordering_column, rank_rows
 from linkwright.eval.links.ranks import DEFAULT_TOP_K, Ties, score_ranks, tie_notes
+from linkwright.eval.links.relations import SUBSUMPTIONS, wanted_relations
 from linkwright.eval.report import EvaluationReport
 from linkwright.formats.graphs.iris import reconciled
 from linkwright.formats.links.files import load_links
@@ -29,7 +30,7 @@ def as_pairs(
     target: PathLike | None = None,
 ) -> EvaluationReport:
     """Score two files as sets of pairs."""
-    rows, gold_rows = _read(predicted, gold)
+    rows, gold_rows = _read(predicted, gold, (EXACT, *SUBSUMPTIONS))
     if "rank" in rows.columns and _per_source(rows) > 2 * _per_source(gold_rows):
         _logger.info("%s looks like a ranking; --as ranks scores it as one", predicted)
     report = score_pairs(rows, gold_rows, partial_gold=partial_gold)
@@ -82,7 +83,8 @@ def _read(
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     rows = load_links(predicted, (), (), relations)
     # The predicted ids tell a gold file's header from its first link.
-    gold_rows = load_links(gold, rows["source_id"], rows["target_id"].drop_nulls(), (EXACT, UNSURE))
+    wanted = (*(each for each in wanted_relations(rows) if each in relations), UNSURE)
+    gold_rows = load_links(gold, rows["source_id"], rows["target_id"].drop_nulls(), wanted)
     rows, gold_rows = reconciled(rows, gold_rows)
     if doubt := _misfit(distinct_links(rows), distinct_links(gold_rows)):
         warn(f"{predicted} and {gold} {doubt}")

@@ -11,6 +11,7 @@ from linkwright.core.arrays import Floats
 from linkwright.core.errors import LinkwrightError
 from linkwright.eval.calibration import with_calibration
 from linkwright.eval.links.inputs import PAIR, distinct_links
+from linkwright.eval.links.relations import subsumptions_apart, with_subsumptions
 from linkwright.eval.metric import Metric, f1_score, harmonic_mean, share
 from linkwright.eval.report import EvaluationReport
 from linkwright.formats.graphs.iris import reconciled
@@ -40,8 +41,19 @@ PAIR_COMPLETENESS = Metric(
 def score_pairs(
     predicted: pl.DataFrame, gold: pl.DataFrame, *, partial_gold: bool = False
 ) -> EvaluationReport:
-    """Score sets of pairs. An item is a pair that either side holds."""
-    predicted, gold, notes = without_unsure(*reconciled(predicted, gold))
+    """Score sets of pairs. An item is a pair that either side holds.
+
+    Where some of the predictions are broader or narrower links, each relation is scored.
+    """
+    predicted, gold = reconciled(predicted, gold)
+    exact, nested = subsumptions_apart(predicted)
+    if nested.height:
+        exact_gold, nested_gold = subsumptions_apart(gold)
+        if partial_gold:
+            nested = nested.join(gold, on="source_id", how="semi")
+        report = score_pairs(exact, exact_gold, partial_gold=partial_gold)
+        return with_subsumptions(report, nested, nested_gold)
+    predicted, gold, notes = without_unsure(predicted, gold)
     links, ignored = _links_to_judge(predicted, gold, partial_gold)
     answers = distinct_links(gold)
     missed = answers.join(links, on=PAIR, how="anti", maintain_order="left")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from linkwright.core.ontology import SYNONYM_SCOPES
 from linkwright.formats.graphs.fragments import readable_names
 from linkwright.formats.graphs.iris import OBO
 from linkwright.formats.graphs.rdf_statements import IS_LITERAL
@@ -29,6 +30,8 @@ _SYNONYMS = (
     *(f"{OBO_IN_OWL}has{scope}Synonym" for scope in ("", "Related", "Narrow", "Broad")),
     *(SKOS + "hiddenLabel", SKOS_XL + "hiddenLabel"),
 )
+# A synonym that is not exact is a literal too, as in OBO files, which keeps its scope.
+_SCOPES = {f"{OBO_IN_OWL}has{name.title().replace('_', '')}": name for name in SYNONYM_SCOPES}
 _DESCRIPTIONS = (
     *(SKOS + "definition", OBO + "IAO_0000115", OBO_IN_OWL + "hasDefinition", _NCIT + "P97"),
     *(*(s + "description" for s in _SCHEMA), DC_TERMS + "description", _DC + "description"),
@@ -77,6 +80,8 @@ class Texts:
         # What is no entity has no fields, so a blank node's texts stay its literals.
         used = pl.concat([names, descriptions]).filter(~pl.col("subject").str.starts_with("_:"))
         others = rows.filter(~pl.col("index").is_in(used["index"].implode()))
+        scoped = names.filter(pl.col("predicate").is_in(_SCOPES))
+        others = pl.concat([others, scoped.with_columns(pl.col("predicate").replace(_SCOPES))])
         return cls(names, descriptions, holders, others.drop("index", "rank"))
 
     def table(self, ids: pl.Series) -> pl.DataFrame:

@@ -1,6 +1,6 @@
 """What a link can say of its two ends, and the predicates that say it."""
 
-EXACT = "exact"
+EXACT, BROADER, NARROWER = "exact", "broader", "narrower"
 UNSURE = "?"  # a reference's pair that counts neither for nor against a system
 CANDIDATE = "candidate"  # ranked, not decided
 INCOMPATIBLE = "incompatible"
@@ -17,8 +17,8 @@ SAME_AS = OWL + "sameAs"
 PREDICATES = {
     EXACT: SKOS + "exactMatch",
     "close": SKOS + "closeMatch",
-    "broader": SKOS + "broadMatch",
-    "narrower": SKOS + "narrowMatch",
+    BROADER: SKOS + "broadMatch",
+    NARROWER: SKOS + "narrowMatch",
     "related": SKOS + "relatedMatch",
     CANDIDATE: RDFS + "seeAlso",
 }

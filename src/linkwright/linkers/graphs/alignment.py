@@ -20,13 +20,13 @@ from linkwright.linkers.graphs.texts import Texts, labels_of, value_matches, val
 from linkwright.matching.competition import Competition, Pairs
 from linkwright.pipeline.judge import shipped_judges
 
-_TEXT_WEIGHT = 10.0
-_VALUES_BESIDE_NAMES = 0.3
+_SMALL, _USUAL_SIZE = "small graphs", 15_000  # among few nodes, a likeness is seldom chance
+_MOSTLY_ALIKE = 0.6
 _UNLIKE, _LEAST_UNLIKE_SHARE = 0.3, 0.05
 
 _WORTH_SPREADING = 0.02
 _MAX_ROUNDS = 40
-_CONVERGED_CHANGE = 0.03
+_CONVERGED_CHANGE = 0.02
 _PROJECTED_SIZE = 256
 
 
@@ -40,7 +40,8 @@ class Alignment:
     Attributes:
         rows: With `columns`, the pairs of nodes that were considered last.
         log_odds: Of each pair being a link, in view of its rivals.
-        terms: What each piece of evidence added to each pair's own log-odds, beside `intercept`.
+        features: What was measured of each pair.
+        terms: What each feature added to each pair's own log-odds, beside `intercept`.
         scored_by: The matches and the relations' affinity that those terms came from.
     """
 
@@ -64,7 +65,7 @@ class Alignment:
         sizes = left.size, right.size
         texts = {"values": Texts(values_of(left), values_of(right), sizes)}
         if "names" in evidence:
-            texts["names"] = Texts(labels_of(source), labels_of(target), sizes, encoder)
+            texts["names"] = Texts(labels_of(source), labels_of(target), sizes, encoder, names=True)
         self._texts = {name: found for name, found in texts.items() if found}
         if not self._texts and not len(known[0]):
             raise LinkwrightError(
@@ -90,10 +91,6 @@ class Alignment:
             things = slice(self.left.things)
             if abs(after - before).sum() <= _CONVERGED_CHANGE * after[things].sum():
                 break
-
-    def competed_again(self) -> Floats:
-        """Return the log-odds once `competition` has been told something new."""
-        return self.competition.compete(self._own_log_odds, 1)
 
     def closest_names(self, row: int, column: int) -> tuple[str, str]:
         """Return the two names behind a pair's `names` term."""
@@ -125,12 +122,10 @@ class Alignment:
 
     def _score(self, keys: Ints) -> None:
         self.rows, self.columns = rows, columns = np.divmod(keys, self.right.size)
-        features = self.neighbourhoods.features(rows, columns)
+        features: dict[str, Floats] = {}
         self.scored_by = self.neighbourhoods.matches, self.neighbourhoods.relations.affinity
-        judge = shipped_judges(__package__)["structure"]
-        self.terms = judge.contributions(features)
         measured = {}
-        say = np.ones(len(keys))
+        named = np.zeros(len(keys), bool)
         for name in sorted(self._texts):  # names first: where there are some, values say less
             texts = self._texts[name]
             measured[name] = present, alike = (
@@ -138,17 +133,28 @@ class Alignment:
                 texts.similarities(rows, columns),
             )
             # Unlike texts count against a pair as far as matches seldom have them.
-            doubt = np.log(self._unlike_shares[name])
-            self.terms[name] = say * present * (_TEXT_WEIGHT * alike + doubt)
-            say = np.where(present, _VALUES_BESIDE_NAMES, say)
+            doubt = -np.log(self._unlike_shares[name])
+            for suffix, kept in ("", present & ~named), (" beside names", present & named):
+                features[name + suffix] = kept * alike
+                features[f"{name}{suffix} are expected"] = kept * doubt
+            named |= present
 
+        unlike = None
+        if "names" in measured:
+            unlike = measured["names"][0] & (measured["names"][1] < _MOSTLY_ALIKE)
+        self.features = features = features | self.neighbourhoods.features(rows, columns, unlike)
         sizes = self.left.things, self.right.things
-        intercept = judge.intercept - np.log(np.sqrt(np.prod(sizes)) / 15_000) / 4
-        self.intercept = float(intercept)
+        judge = shipped_judges(__package__)["nodes"]
+        features[_SMALL] = np.full(len(keys), np.log(_USUAL_SIZE / np.sqrt(np.prod(sizes))))
+        self.terms = judge.contributions(features)
+        self.intercept = intercept = judge.intercept + float(self.terms.pop(_SMALL).sum()) / max(
+            len(keys), 1
+        )
         pairs = Pairs(range(sizes[0]), range(sizes[1]), rows, columns)
         self.competition = Competition(pairs, np.isin(keys, self._known), self._rejected)
-        self._own_log_odds = intercept + np.sum([*self.terms.values()], axis=0)
-        self.log_odds = self.competition.compete(self._own_log_odds, 3)
+        self.competition.expect_one()
+        self.own_log_odds = intercept + np.sum([*self.terms.values()], axis=0)
+        self.log_odds = self.competition.compete(self.own_log_odds, 3)
         chances = sigmoid(self.log_odds)
         for name, (present, alike) in measured.items():
             share = chances[present & (alike < _UNLIKE)].sum() / (chances[present].sum() + 1)

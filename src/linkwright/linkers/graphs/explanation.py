@@ -17,6 +17,7 @@ from linkwright.text.normalise import local_name
 _MOST_NEIGHBOURS = 8
 _DETAILS = {
     "neighbours that do not match": "some neighbours are matched, but not to the other's",
+    "degrees differ": "one has more edges than the other, for its graph",
     "broken rules": "an edge is missing whose relation nearly always recurs in the other graph",
     "matches two edges away": "how far the neighbours' neighbours are matched",
     "same kinds of relation": "how alike their mixes of relations are",
@@ -38,10 +39,10 @@ class NodeExplainer:
             return None
         row, column = int(aligned.rows[pair]), int(aligned.columns[pair])
         terms, evidence = parts.at(aligned.terms, pair), []
-        if amount := parts.take(terms, "names"):
+        if amount := parts.take(terms, "names", "names are expected"):
             names = parts.versus(*aligned.closest_names(row, column))
             evidence.append(Evidence("name", names, amount))
-        if amount := parts.take(terms, "values"):
+        if amount := parts.take(terms, *(name for name in terms if name.startswith("values"))):
             values = _values(aligned.left, row), _values(aligned.right, column)
             evidence.append(Evidence("values", parts.versus(*values), amount))
         edges = shared_edges(aligned.left, aligned.right, *aligned.scored_by, row, column)

@@ -12,11 +12,18 @@ from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.source import EntitySource
-from linkwright.encoders import Encoder, load_encoder
+from linkwright.encoders import Encoder
+from linkwright.encoders.multilingual import multilingual_encoder
 from linkwright.linkers.graphs.alignment import Alignment
 from linkwright.linkers.graphs.explanation import NodeExplainer
+from linkwright.linkers.graphs.languages import are_proper, given_encoder, unshared_languages
 from linkwright.matching import Matcher
-from linkwright.pipeline.deciding import LikelyPairs, follow_matcher, with_log_odds
+from linkwright.pipeline.deciding import (
+    LikelyPairs,
+    follow_matcher,
+    with_log_odds,
+    with_ties_shared,
+)
 from linkwright.pipeline.evidence import check_evidence
 from linkwright.pipeline.linker import BaseLinker, Job
 
@@ -41,6 +48,8 @@ class GraphLinker(BaseLinker):
         top_k: How many candidates to list for a source. Each search finds at least 10.
         evidence: Any of `names`, `attributes` and `structure`; by default all.
         encoder: A model's name, or any object with `encode`, to compare names by meaning too.
+            By default there is none, unless common words in two languages are all there is to
+            start from.
     """
 
     blocking = _Unblocked()
@@ -56,7 +65,7 @@ class GraphLinker(BaseLinker):
         self.matcher = matcher or LikelyPairs()
         self.top_k = self._depth_for(top_k)
         self.evidence = check_evidence(evidence)
-        self.encoder = load_encoder(encoder) if isinstance(encoder, str) else encoder
+        self._chooses_encoder, self.encoder = given_encoder(encoder)
         self._known: Any = None
         self._aligned: _Aligned | None = None
 
@@ -93,26 +102,17 @@ class GraphLinker(BaseLinker):
         source, target = candidates.source, candidates.target
         if not len(source) or not len(target):
             return with_log_odds(candidates, candidates.scores)
-        alignment = Alignment(
-            source,
-            target,
-            (job.known_sources, job.known_targets),
-            evidence=self.evidence,
-            encoder=self.encoder,
-            top_k=self.top_k,
-            rejected=job.rejected,
-        )
+        encoder = self.encoder
+        unaided = self._chooses_encoder and encoder is None and not len(job.known_sources)
+        if unaided and "names" in self.evidence and not are_proper(source, target):
+            reason = unshared_languages(source, target)
+            encoder = multilingual_encoder(reason) if reason else None
         blocked = not isinstance(job.blocking, _Unblocked)
-        alignment.run((candidates.sources, candidates.targets) if blocked else None)
+        alignment, scored = align_graphs(
+            candidates, job, self.evidence, encoder, self.top_k, blocked=blocked
+        )
         self._aligned = _Aligned(alignment)
-
-        rows, columns = alignment.rows, alignment.columns
-        log_odds = alignment.log_odds
-        if follow_matcher(alignment.competition, job.matcher):
-            log_odds = alignment.competed_again()
-        kept = (rows < len(source)) & (columns < len(target))
-        found = Candidates.from_pairs(source, target, rows[kept], columns[kept])
-        return with_log_odds(found, log_odds[kept]).explained_by(NodeExplainer(alignment))
+        return scored
 
     def source_embedding(self, id: str) -> Floats:
         """Return a source's unit vector, in the space that it shares with the targets."""
@@ -138,6 +138,41 @@ class GraphLinker(BaseLinker):
             return self._aligned.vectors[side][[entities.positions[id_] for id_ in ids]]
         except KeyError as error:
             raise LinkwrightError(f"{error} is not an id of {entities.origin.name}") from None
+
+
+def align_graphs(
+    candidates: Candidates,
+    job: Job,
+    evidence: Collection[str],
+    encoder: Encoder | None,
+    top_k: int,
+    *,
+    blocked: bool,
+) -> tuple[Alignment, Candidates]:
+    """Return the finished alignment, and its scored pairs of entities.
+
+    Args:
+        blocked: Whether only the given candidates may be considered.
+    """
+    source, target = candidates.source, candidates.target
+    alignment = Alignment(
+        source,
+        target,
+        (job.known_sources, job.known_targets),
+        evidence=evidence,
+        encoder=encoder,
+        top_k=top_k,
+        rejected=job.rejected,
+    )
+    alignment.run((candidates.sources, candidates.targets) if blocked else None)
+    rows, columns, competition = alignment.rows, alignment.columns, alignment.competition
+    own, log_odds = alignment.own_log_odds, alignment.log_odds
+    if follow_matcher(competition, job.matcher):
+        log_odds = competition.compete(own, 1)
+    log_odds = with_ties_shared(competition, own, log_odds, (rows, columns), job.matcher)
+    kept = (rows < len(source)) & (columns < len(target))
+    found = Candidates.from_pairs(source, target, rows[kept], columns[kept])
+    return alignment, with_log_odds(found, log_odds[kept]).explained_by(NodeExplainer(alignment))
 
 
 class _Aligned:

@@ -7,8 +7,10 @@ from scipy.sparse import csr_array, diags_array
 from linkwright.core.arrays import Floats, Ints
 from linkwright.core.entities import Entities
 from linkwright.core.graph import LITERALS, Graph
+from linkwright.core.ontology import INSTANCE_OF
 from linkwright.kernels.record_vectors import MAX_CELL_CHARS
 from linkwright.kernels.sparse_rows import sparse
+from linkwright.linkers.tables.comparators import literal_keys
 from linkwright.text.normalise import words
 
 _NOT_EVIDENCE = ("type", "alt_ids", "prior")
@@ -25,9 +27,10 @@ class Side:
         things: The number of nodes that are not values.
         ids: The id of each of those.
         relation_names: Of relations, then attributes. Their inverses have the codes after them.
-        values: The text of each value node.
+        values: The text of each value node: one spelling for each date, number and amount.
         literals: `node` and `value` of each literal.
         nodes: With `relations` and `neighbours`, the edges, sorted by `keys`.
+        classified: Marks the edges from an instance to its class.
         shares: Parallel edges share a weight of 1.
         members: Nodes by the fans that they are in.
     """
@@ -36,7 +39,7 @@ class Side:
         graph = _graph(entities, structure=structure, attributes=attributes)
         self.ids, self.things = graph.nodes, len(graph.nodes)
         self.literals = graph.literals.with_columns(
-            value=words(graph.literals["value"].str.head(MAX_CELL_CHARS))
+            value=words(literal_keys(graph.literals["value"].str.head(MAX_CELL_CHARS)))
         ).filter(pl.col("value") != "")
         self.values = self.literals["value"].unique().sort()
         self.size = self.things + len(self.values)
@@ -50,6 +53,8 @@ class Side:
         self.relation_count = 2 * forward
         edges = np.array([[heads, tails], [kinds, kinds + forward], [tails, heads]]).reshape(3, -1)
         self.nodes, self.relations, self.neighbours = edges[:, np.lexsort(edges[[1, 2, 0]])]
+        types = [code for code, name in enumerate(graph.relations) if name == INSTANCE_OF]
+        self.classified = np.isin(self.relations, types)
         self.keys = self.nodes * self.size + self.neighbours
         _, pair, parallel = np.unique(self.keys, return_inverse=True, return_counts=True)
         self.shares = 1 / parallel[pair]

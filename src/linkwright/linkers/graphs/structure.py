@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
-from linkwright.core.arrays import Floats, Ints, unit_rows
+from linkwright.core.arrays import Floats, Ints, Mask, unit_rows
 from linkwright.kernels.groups import expand_ranges
 from linkwright.kernels.sparse_rows import (
     dense_pair_products,
@@ -23,6 +23,8 @@ from linkwright.linkers.graphs.relations import map_relations
 from linkwright.linkers.graphs.sides import Side
 
 _LABEL_SIZE = 128
+_AGAINST = "neighbours that do not match", "broken rules"
+_CROWD, _TWO_NEIGHBOURS = 5, 1.5
 _SURE_MATCH = 0.95
 # Every round searches four times, and a hub that thousands share says little of any of them.
 _search = partial(sparse_top_k, work_per_query=2_000)
@@ -72,8 +74,12 @@ class Neighbourhoods:
             (open_left[back[1]], open_right[back[0]]),
         ]
 
-    def features(self, rows: Ints, columns: Ints) -> dict[str, Floats]:
-        """Measure each pair's neighbourhoods."""
+    def features(self, rows: Ints, columns: Ints, unlike: Mask | None) -> dict[str, Floats]:
+        """Measure each pair's neighbourhoods.
+
+        Args:
+            unlike: Marks the pairs whose names differ.
+        """
         left, right, relations = self.left, self.right, self.relations
         shared = pair_products(self.neighbours, right.adjacent, rows, columns)
         due = np.array(
@@ -85,7 +91,7 @@ class Neighbourhoods:
                 ]
             ]
         )
-        return {
+        found = {
             "same relation to a matched neighbour": np.log1p(
                 2 * pair_products(self.fans, right.members, rows, columns)
             ),
@@ -100,6 +106,17 @@ class Neighbourhoods:
                 + pair_products(*_profiles(right, left, relations.backward), columns, rows)
             ),
         }
+        # Being of one class, or in one crowd under another name, does not make two things one.
+        idle = np.zeros(len(rows), bool)
+        if left.classified.any() and right.classified.any():
+            idle |= self._shared(rows, columns, ~left.classified, ~right.classified) == 0
+        if unlike is not None:
+            crowd = found["same relation to a matched neighbour"] < np.log1p(2 / _CROWD**0.5)
+            idle |= unlike & crowd & (self._shared(rows, columns, True, True) < _TWO_NEIGHBOURS)
+        telling = (shared == 0) | ~idle
+        found |= {name: values * telling for name, values in found.items() if name not in _AGAINST}
+        sizes = [np.log1p(side.degrees / side.degrees.mean().clip(1)) for side in (left, right)]
+        return found | {"degrees differ": np.abs(sizes[0][rows] - sizes[1][columns])}
 
     def views(self) -> list[tuple[csr_array | Floats, csr_array | Floats, float]]:
         """Return each side's vectors in several shared spaces, and the weight of each space."""
@@ -133,6 +150,13 @@ class Neighbourhoods:
             unit_rows(self.left.one_hop(self._profiles[0] @ labels)),
             unit_rows(self.right.one_hop(self._profiles[1] @ labels)),
         )
+
+    def _shared(self, rows: Ints, columns: Ints, ours: Mask | bool, theirs: Mask | bool) -> Floats:
+        """Count each pair's matched neighbours, along the marked edges."""
+        near = csr_array(
+            self.left.weighted(np.asarray(ours, float)) @ self.matches
+        ).sorted_indices()
+        return pair_products(near, self.right.weighted(np.asarray(theirs, float)), rows, columns)
 
     def _fan_matches(self) -> csr_array:
         """Pair the fans whose hubs match and whose relations correspond."""

@@ -15,12 +15,16 @@ from linkwright.kernels.record_vectors import MAX_CELL_CHARS, Vectors
 from linkwright.kernels.sparse_rows import dense_pair_products, sparse
 from linkwright.kernels.sparse_topk import sparse_top_k
 from linkwright.linkers.graphs.sides import Side
+from linkwright.text.contrasts import Marks
 from linkwright.text.normalise import words
 
 _TRIGRAM_SHARE = 0.7
 _UNRELATED_MEANING = 0.4
 _UNRELATED_VALUE = 0.5
 _MIN_FUZZY_LETTERS = 6
+_TELLING_LENGTH = 8
+_CONFLICTS = "numbers differ", "negation", "order", "symbols"
+_CONTRASTED = 0.3  # the most that two names can be alike if they conflict
 
 
 class Texts:
@@ -30,6 +34,7 @@ class Texts:
         left: `node` and `text`, sorted by node. So too `right`.
         sizes: The number of nodes on each side.
         encoder: Lets texts agree in meaning as well as in spelling.
+        names: Whether they are names, which a number or a negation is enough to tell apart.
     """
 
     def __init__(
@@ -38,6 +43,8 @@ class Texts:
         right: pl.DataFrame,
         sizes: tuple[int, int],
         encoder: Encoder | None = None,
+        *,
+        names: bool = False,
     ) -> None:
         sides = [side.with_columns(words=words(side["text"])) for side in (left, right)]
         left, right = (side.filter(pl.col("words") != "") for side in sides)
@@ -46,6 +53,11 @@ class Texts:
         self._last: tuple[Ints, Floats] = np.array([-1]), np.zeros(1)
         self.trigrams = Vectors.of(left["words"], right["words"], 3)
         self.words = Vectors.of(left["words"], right["words"], None)
+        self._marks = [Marks(texts) for texts in self._texts] if names and self else []
+        self._telling = [
+            (side["words"].str.len_bytes() / _TELLING_LENGTH).clip(0, 1).to_numpy()
+            for side in (left, right)
+        ]
         self.meanings: list[Floats] = []
         if encoder is not None and self:
             vectors = (encoder.encode(side["text"].to_list()) for side in (left, right))
@@ -100,6 +112,15 @@ class Texts:
         return [(ours @ left, theirs @ right, 1.0) for left, right in spaces]
 
     def _compare(self, ours: Ints, theirs: Ints) -> Floats:
+        alike = self._likeness(ours, theirs)
+        if not self._marks:  # values: a year or a count is often shared by chance
+            return np.asarray(alike * np.minimum(self._telling[0][ours], self._telling[1][theirs]))
+        if len(near := np.flatnonzero(alike > _CONTRASTED)):
+            found = self._marks[0].contrasts(self._marks[1], ours[near], theirs[near])
+            alike[near[np.max([found[name] for name in _CONFLICTS], axis=0) == 1]] = _CONTRASTED
+        return alike
+
+    def _likeness(self, ours: Ints, theirs: Ints) -> Floats:
         spelling = _TRIGRAM_SHARE * self.trigrams.cosines(ours, theirs)
         spelling += (1 - _TRIGRAM_SHARE) * self.words.cosines(ours, theirs)
         if not self.meanings:

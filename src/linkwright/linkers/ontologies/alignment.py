@@ -15,19 +15,19 @@ from linkwright.core.entities import Entities
 from linkwright.kernels.dense_topk import dense_top_k
 from linkwright.kernels.sparse_topk import pair_products, sparse_top_k
 from linkwright.linkers.ontologies.attributes import definition_vectors, value_vectors
+from linkwright.linkers.ontologies.labels import labels_of
 from linkwright.linkers.ontologies.lexicon import Lexicon
-from linkwright.linkers.ontologies.names import Names
-from linkwright.linkers.ontologies.rivals import behind
+from linkwright.linkers.ontologies.meaning import Encode, Meanings
+from linkwright.linkers.ontologies.names import Names, names_of, pairs_by_scope
+from linkwright.linkers.ontologies.rewording import reworded
 from linkwright.linkers.ontologies.structure import Neighbours, agreement, near_links
 from linkwright.linkers.ontologies.wording import Wording
 
-Encode = Callable[[list[str]], Floats]
 Pairs = tuple[Ints, Ints]
 _Rows = TypeVar("_Rows", csr_array, Floats)
 
-_KINDS = ontology.CLASS, ontology.OBJECT_PROPERTY, ontology.DATA_PROPERTY, ontology.INDIVIDUAL
-_ANY_KIND = -1
-_PAIRS_PER_STEP = 20_000
+KINDS = ontology.CLASS, ontology.OBJECT_PROPERTY, ontology.DATA_PROPERTY, ontology.INDIVIDUAL
+_ANY_KIND, _APART = -1, -2
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,16 +36,6 @@ class _Side:
     kinds: Ints
     names: Names
     neighbours: Neighbours
-
-    @classmethod
-    def of(cls, entities: Entities, evidence: Collection[str]) -> "_Side":
-        kinds = np.full(len(entities), _ANY_KIND)
-        if entities.properties.schema.get("type") == pl.String:
-            for code, kind in enumerate(_KINDS):
-                kinds[entities.properties["type"].eq_missing(kind).to_numpy()] = code
-        names = Names.of(entities if "names" in evidence else entities[:0])
-        neighbours = Neighbours.of(entities, blind="structure" not in evidence)
-        return cls(entities, kinds, names, neighbours)
 
     @property
     def named(self) -> Mask:
@@ -57,27 +47,52 @@ class Alignment:
 
     Args:
         evidence: Which of `names`, `attributes` and `structure` may be read.
-        encode: Turns texts into unit vectors.
+        encode: Turns texts into vectors.
+        apart: For each side, the instances that are aligned elsewhere. They only speak for their
+            classes here.
     """
 
     def __init__(
-        self, source: Entities, target: Entities, evidence: Collection[str], encode: Encode | None
+        self,
+        source: Entities,
+        target: Entities,
+        evidence: Collection[str],
+        encode: Encode | None,
+        apart: tuple[Mask, Mask] | None = None,
     ) -> None:
-        self._left, self._right = left, right = [_Side.of(e, evidence) for e in (source, target)]
+        sides = source, target
+        apart = apart or (np.zeros(len(source), bool), np.zeros(len(target), bool))
+        labels = [
+            labels_of(side if "names" in evidence else side[:0]).filter(
+                ~pl.col("owner").is_in(np.flatnonzero(mask))
+            )
+            for side, mask in zip(sides, apart, strict=True)
+        ]
+        shared = set(labels[0]["language"].drop_nulls()) & set(labels[1]["language"].drop_nulls())
+        ours, theirs = (names_of(each, shared) for each in labels)
+        self._related, *self._nested = (
+            pairs_by_scope(ours, theirs, scopes)
+            for scopes in [("related", "related"), ("broad", "narrow"), ("narrow", "broad")]
+        )
+        named = ours + reworded(ours, theirs), theirs + reworded(theirs, ours)
+        self._left, self._right = left, right = [
+            _Side(
+                side,
+                np.where(mask, _APART, kinds_of(side)),
+                Names.of(names),
+                Neighbours.of(side, blind="structure" not in evidence, apart=mask),
+            )
+            for side, names, mask in zip(sides, named, apart, strict=True)
+        ]
         self._lexicon = Lexicon(left.names, right.names) if left.names and right.names else None
         self._wording: Wording | None = None
         self._meanings = None
         if encode is not None and self._lexicon is not None:
-            self._meanings = _meanings(left, encode), _meanings(right, encode)
+            self._meanings = Meanings((left.names, right.names), (len(source), len(target)), encode)
         self._attributes = {}
         if "attributes" in evidence:
             self._attributes["definition"] = definition_vectors(source, target)
             self._attributes["shared values"] = value_vectors(source, target)
-
-    @property
-    def has_meanings(self) -> bool:
-        """Whether an encoder has read the names."""
-        return self._meanings is not None
 
     @property
     def has_content(self) -> bool:
@@ -111,8 +126,11 @@ class Alignment:
             left, right = (_unit(bags.offers @ self._wording.weights) for bags in (ours, theirs))
             yield from self._nearest(sparse_top_k, left, right, top_k, owners)
             yield from self._nearest(sparse_top_k, *self._wording.trigrams, -(-top_k // 2), owners)
+            alike = self.comparable(*self._related)
+            yield self._related[0][alike], self._related[1][alike]
         if self._meanings is not None:
-            for rows, columns in self._nearest(dense_top_k, *self._meanings, -(-top_k // 2)):
+            ours_, theirs_ = self._meanings.of_terms
+            for rows, columns in self._nearest(dense_top_k, ours_, theirs_, top_k):
                 named = self.named(rows, columns)
                 yield rows[named], columns[named]
         for vectors in self._attributes.values():
@@ -129,34 +147,52 @@ class Alignment:
         left, right = self._left, self._right
         # Like-named properties often join other classes, so their ends must speak for them.
         bound = left.neighbours.has_ends[rows] & right.neighbours.has_ends[columns]
-        leaves = left.neighbours.is_leaf[rows] & right.neighbours.is_leaf[columns] & ~bound
+        leaves = left.neighbours.is_leaf[rows], right.neighbours.is_leaf[columns]
         found: dict[str, Floats] = {
             "property with ends": bound.astype(float),
-            "leaves": leaves.astype(float),
+            "one leaf": (leaves[0] != leaves[1]).astype(float),
         }
         if self._wording is not None:
             contexts = left.neighbours.context, right.neighbours.context
             found |= self._wording.features(rows, columns, contexts)
             found["property of the same name"] = found["same name"] * bound
+            nested = [candidates.contains(*pairs) for pairs in self._nested]
+            found["related synonym"] = candidates.contains(*self._related) * (
+                1 - found["same name"]
+            )
+            found["broad or narrow synonym"] = np.any(nested, axis=0) * (1 - found["same name"])
+            found["likeness"] = np.maximum(found["name"], found["spelling"])
         if self._meanings is not None:
-            closeness = _closeness(*self._meanings, rows, columns)
-            found["meaning"] = meaning = np.maximum(closeness, found["same name"])
-            closest = np.maximum(behind(meaning, rows), behind(meaning, columns)) == 0
-            found["paraphrase"] = closest * np.maximum(meaning - found["name"], 0)
+            found |= self._meanings.features(rows, columns, found["same name"])
+            for name in "meaning", "close meaning", "meaning ahead", "closest meaning for both":
+                found[name] *= 1 - found["names conflict"]  # encoders hardly notice these
+            alike = found["meaning"].clip(0) ** 2
+            closest = found["closest meaning for both"]
+            found["paraphrase"] = closest * np.maximum(found["meaning"] - found["name"], 0)
+            found["likeness"] = np.maximum(found["likeness"], alike)
         for name, vectors in self._attributes.items():
             found[name] = np.minimum(pair_products(*vectors, rows, columns), 1) ** 2
         return found
 
-    def structure(self, candidates: Candidates, links: csr_array) -> dict[str, Floats]:
-        """Describe each pair by the links between the neighbours of its two terms."""
+    def features(
+        self, candidates: Candidates, content: dict[str, Floats], links: csr_array
+    ) -> dict[str, Floats]:
+        """Add, to what `content` gave, the links between the neighbours of each two terms."""
         sides = self._left.neighbours, self._right.neighbours
-        return agreement(*sides, links, candidates.sources, candidates.targets)
+        found = content | agreement(*sides, links, candidates.sources, candidates.targets)
+        if "likeness" in found:
+            found["related synonym"] = content["related synonym"] * found["linked ancestors"]
+            # Siblings have the same ancestors, so these count only as far as the names agree.
+            found["like names under linked ancestors"] = (
+                found["linked ancestors"] * found["likeness"]
+            )
+        return found
 
     def closest_names(self, row: int, column: int) -> tuple[str, str] | None:
         """Return the two names that `content` compared, if both terms have any."""
         if self._wording is None:
             return None
-        (i,), (j,), _ = self._wording.closest(np.array([row]), np.array([column]))
+        (i,), (j,), *_ = self._wording.closest(np.array([row]), np.array([column]))
         return (self._left.names.texts[i], self._right.names.texts[j]) if i >= 0 else None
 
     def linked_neighbours(
@@ -199,27 +235,20 @@ class Alignment:
                 yield found.sources[kept], found.targets[kept]
 
 
+def kinds_of(side: Entities) -> Ints:
+    """Return each term's place in `KINDS`, or -1 if its kind is not stated."""
+    kinds = np.full(len(side), _ANY_KIND)
+    if side.properties.schema.get("type") == pl.String:
+        for code, kind in enumerate(KINDS):
+            kinds[side.properties["type"].eq_missing(kind).to_numpy()] = code
+    return kinds
+
+
 def _alike(ours: Ints, theirs: Ints) -> Mask:
-    return np.asarray((ours == theirs) | (ours == _ANY_KIND) | (theirs == _ANY_KIND))
+    alike = (ours == theirs) | (ours == _ANY_KIND) | (theirs == _ANY_KIND)
+    return np.asarray(alike & (ours != _APART) & (theirs != _APART))
 
 
 def _unit(vectors: csr_array) -> csr_array:
     lengths = np.sqrt(vectors.power(2).sum(axis=1))
     return csr_array(diags_array(1 / np.where(lengths > 0, lengths, 1)) @ vectors)
-
-
-def _meanings(side: _Side, encode: Encode) -> Floats:
-    """Return the vector of each entity's first name, or zeros."""
-    owners, firsts = np.unique(side.names.owners, return_index=True)
-    encoded = encode([side.names.texts[first] for first in firsts])
-    vectors = np.zeros((len(side.entities), encoded.shape[1]), np.float32)
-    vectors[owners] = encoded
-    return vectors
-
-
-def _closeness(left: Floats, right: Floats, rows: Ints, columns: Ints) -> Floats:
-    cosines = np.zeros(len(rows))
-    for start in range(0, len(rows), _PAIRS_PER_STEP):
-        step = slice(start, start + _PAIRS_PER_STEP)
-        cosines[step] = np.einsum("ij,ij->i", left[rows[step]], right[columns[step]])
-    return np.round(cosines, 5)

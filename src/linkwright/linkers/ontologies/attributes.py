@@ -5,6 +5,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from linkwright.core.entities import Entities
+from linkwright.core.ontology import SYNONYM_SCOPES
 from linkwright.kernels.tfidf import Tfidf
 from linkwright.text.normalise import words
 
@@ -40,7 +41,7 @@ def _values(side: Entities) -> pl.DataFrame:
     if side.graph is None:
         return pl.DataFrame(schema={"entity": pl.Int64, "value": pl.String})
     places = np.array([side.positions.get(node, -1) for node in side.graph.nodes], np.int64)
-    literals = side.graph.literals
+    literals = side.graph.literals.filter(~pl.col("attribute").is_in(SYNONYM_SCOPES))
     table = pl.DataFrame(
         {"entity": places[literals["node"].to_numpy()], "value": words(literals["value"])}
     )

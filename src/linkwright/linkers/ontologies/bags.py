@@ -10,12 +10,12 @@ from scipy.sparse import csr_array, diags_array
 from linkwright.core.arrays import Floats, Ints
 from linkwright.kernels.groups import expand_ranges
 from linkwright.linkers.ontologies.lexicon import Lexicon
-from linkwright.linkers.ontologies.names import Name, Names
+from linkwright.linkers.ontologies.names import Names, Words
 
 RESPACED, _ABBREVIATED = 0.99, 0.85
 _LONGEST_ACRONYM = 5
 
-_Contraction = tuple[int, str, Name, float]  # the name, the short form, its words, their likeness
+_Contraction = tuple[int, str, Words, float]  # the name, the short form, its words, their likeness
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class Bags:
         needed: The same, less the words that can be left out.
         offers: How well the name supplies each word of the lexicon.
         heads: The head noun.
+        joined: Codes for the name without spaces: of its base forms, and as it is written.
     """
 
     names: Names
@@ -54,11 +55,18 @@ def bags_of(
         _shares(present, lexicon.rarity * (1 - optional)),
         csr_array(offers),
         _incidence([(head,) for head in names.heads], lexicon),
-        np.array([spellings.setdefault("".join(n), len(spellings)) for n in names.words], np.int64),
+        np.array(
+            [
+                [spellings.setdefault(key, len(spellings)) for key in ("".join(name), unspaced)]
+                for name, text in zip(names.words, names.texts, strict=True)
+                for unspaced in [text.replace(" ", "")]
+            ],
+            np.int64,
+        ),
     )
 
 
-def _incidence(names: Sequence[Name], lexicon: Lexicon) -> csr_array:
+def _incidence(names: Sequence[Words], lexicon: Lexicon) -> csr_array:
     cells = [
         (row, lexicon.positions[word])
         for row, name in enumerate(names)
@@ -108,7 +116,7 @@ def _spelled_out(names: Names, other: Names) -> list[_Contraction]:
 def _compounds(
     names: Names, ours: list[_Contraction], theirs: list[_Contraction], lexicon: Lexicon
 ) -> csr_array:
-    hidden: dict[str, set[Name]] = {}
+    hidden: dict[str, set[Words]] = {}
     for _, short, run, _ in theirs:
         hidden.setdefault(short, set()).add(run)
     cells = [(row, short, value) for row, short, _, value in ours]

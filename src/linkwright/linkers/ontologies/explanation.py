@@ -6,17 +6,29 @@ from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity, description_text
 from linkwright.core.explanations import Account, Evidence
 from linkwright.linkers.ontologies.alignment import Alignment
-from linkwright.linkers.ontologies.rounds import Scored, judge_for
+from linkwright.linkers.ontologies.rounds import Scored, nameless_judge
+from linkwright.linkers.ontologies.wording import CONFLICTS, FALSE_FRIENDS
 from linkwright.pipeline import explaining as parts
+from linkwright.pipeline.judge import Judge
 
 _NAME = (
-    *("name", "close name", "same name", "same single word", "spelling"),
-    *("widest qualified name", "qualified by a term", "property of the same name"),
+    *("name", "same name", "same preferred name", "same single word", "spelling"),
+    "spelling ahead",
+    *("only qualified name", "qualified by a term", "property of the same name"),
+    *("by the thesaurus", "one word by the thesaurus", "by a shared synonym"),
+)
+_MEANING = (
+    *("meaning", "close meaning", "paraphrase"),
+    *("closest meaning for both", "meaning ahead", "meaning behind"),
 )
 _KINDS = "ancestors", "descendants", "subclasses", "domains", "ranges", "properties"
 _DETAILS = {
     "property with ends": "both are properties, whose domains and ranges must speak for them",
-    "leaves": "neither has a subclass or an instance",
+    "related synonym": "one's name is a synonym of the other marked as related, below linked terms",
+    "broad or narrow synonym": "one's name is a broad or narrow synonym of the other",
+    "other languages differ": "their names agree less in the languages that both have",
+    "number on one side": "only one of the names has this number",
+    "one leaf": "only one of them has a subclass or an instance",
     "linked ends": "the domains and the ranges are both linked",
     **{f"other {kind}": f"some of their {kind} are linked to other terms" for kind in _KINDS},
 }
@@ -27,6 +39,7 @@ class TermExplainer:
     """Weighs a pair's features again, and names the neighbours behind them."""
 
     alignment: Alignment
+    judge: Judge
     scored: Scored
 
     def __call__(self, source: Entity, target: Entity, score: float) -> Account | None:
@@ -37,7 +50,7 @@ class TermExplainer:
             return None
         row, column = int(pairs.rows[pair]), int(pairs.columns[pair])
         names = alignment.closest_names(row, column)
-        judge = judge_for(named=names is not None, has_meanings=alignment.has_meanings)
+        judge = self.judge if names else nameless_judge()
         features = {name: values[[pair]] for name, values in scored.features.items()}
         terms = parts.at(judge.contributions(features), 0)
 
@@ -46,23 +59,28 @@ class TermExplainer:
         values = _values(pairs.source, source.id) & _values(pairs.target, target.id)
         groups = [
             ("name", parts.versus(*names) if names else "", _NAME),
-            ("meaning", parts.versus(*firsts), ("meaning", "paraphrase")),
+            ("meaning", parts.versus(*firsts), _MEANING),
+            (
+                "contrast",
+                ", ".join(c for c in (*CONFLICTS, FALSE_FRIENDS) if features.get(c) == 1),
+                ("names conflict",),
+            ),
             (
                 "name in context",
                 "how much of each name the other's names, or those above it, supply",
-                ("name in context", "said in context"),
+                ("name in context", "said in context", "same differentia"),
             ),
             (
                 "other names",
                 "whether other terms' names are closer",
-                ("closest for both", "behind"),
+                ("closest for both", "behind", "name ahead"),
             ),
             ("definition", definitions, ("definition",)),
             ("values", parts.listed(map(parts.quoted, sorted(values))), ("shared values",)),
         ]
         evidence = [Evidence(name, detail, parts.take(terms, *its)) for name, detail, its in groups]
         for kind in _KINDS:
-            if amount := parts.take(terms, f"linked {kind}"):
+            if amount := parts.take(terms, f"linked {kind}", f"like names under linked {kind}"):
                 linked = alignment.linked_neighbours(kind, scored.links, row, column)
                 ids = [(pairs.source.ids[i], pairs.target.ids[j]) for i, j in linked]
                 detail = parts.listed(
@@ -72,7 +90,8 @@ class TermExplainer:
                 )
                 evidence.append(Evidence(f"linked {kind}", detail, amount, ids[0] if ids else None))
         evidence += parts.remaining(terms, _DETAILS)
-        return parts.contested(evidence, judge.intercept, scored.competition.head_start)
+        head_start = scored.competition.head_start - scored.held_back
+        return parts.contested(evidence, judge.intercept, head_start)
 
 
 def _values(side: Entities, id_: str) -> set[str]:

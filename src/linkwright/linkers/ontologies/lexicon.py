@@ -1,7 +1,8 @@
-"""Which words stand for each other, as their spelling and the two ontologies themselves tell."""
+"""Which words stand for each other, as spelling, a thesaurus and the two ontologies tell."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -12,12 +13,14 @@ from linkwright.core.arrays import Floats
 from linkwright.kernels.sparse_topk import sparse_top_k
 from linkwright.kernels.tfidf import Tfidf
 from linkwright.linkers.ontologies.names import Names
+from linkwright.linkers.ontologies.thesaurus import PERTAINYMS, SYNONYMS, thesaurus
 from linkwright.text.english import stem
 from linkwright.text.synonyms import SynonymMiner
 
 Swap = tuple[str, str]  # two words in order; the first is empty where a word is left out
 
 _SAME_STEM, _NEAR_SPELLING, _SAME_ROOT = 0.9, 0.85, 0.7
+_LISTED = {SYNONYMS: 0.7, PERTAINYMS: 0.9}
 _SURE_SWAP = 0.97
 _DOUBT = 0.5
 _LOOK_ALIKES = 12
@@ -33,15 +36,24 @@ class Lexicon:
 
     def __init__(self, source: Names, target: Names) -> None:
         self._miners = [
-            SynonymMiner.of(side.owners.tolist(), side.words) for side in (source, target)
+            SynonymMiner.of(side.owners[own].tolist(), list(compress(side.words, own)))
+            for side in (source, target)
+            for own in [side.scoped("preferred", "exact") & ~side.abbreviations]
         ]
         counted = pl.concat(miner.uses for miner in self._miners).group_by("word").sum()
-        uses: dict[str, int] = dict(counted.iter_rows())
+        uses = {word: 1 for name in source.words + target.words for word in name}
+        uses.update(counted.iter_rows())
         vocabulary = sorted(uses)
         self.positions = {word: place for place, word in enumerate(vocabulary)}
         terms = sum(len(np.unique(side.owners)) for side in (source, target))
         self.rarity = np.log1p(terms / np.array([uses[word] for word in vocabulary], float))
         self._spellings = dict(_look_alikes(vocabulary))
+        for kind, likeness in _LISTED.items():
+            for word in vocabulary:
+                for other in thesaurus(kind).get(word, ()):
+                    if word < other and other in uses:
+                        spelled = self._spellings.get((word, other), 0.0)
+                        self._spellings[word, other] = max(spelled, likeness)
         ours, theirs = (_support(miner.swaps()) for miner in self._miners)
         self._own_swaps = ours + theirs
 
@@ -51,7 +63,7 @@ class Lexicon:
         """Return how alike each two words are, and how freely each is left out, from 0 to 1.
 
         Args:
-            likely: Confident links. One alone teaches nothing, or it would vouch for itself.
+            likely: Plausible links. One alone teaches nothing, or it would vouch for itself.
             known: Certain links.
         """
         seen = self._link_swaps(likely)

@@ -23,3 +23,12 @@ def widest(marked: Mask, owners: Ints, terms: Ints, above: csr_array) -> Floats:
     top = pair_products(rivals, above.astype(np.float64), owners, terms) == 0
     found[marked] = top / np.maximum(np.bincount(owners, top), 1)[owners]
     return found
+
+
+def lead(scores: Floats, owners: Ints) -> Floats:
+    """Return how far each score lies above its owner's best other one, or above 0."""
+    lag = behind(scores, owners)
+    best = lag == 0
+    alone = best & (np.bincount(owners, best)[owners] == 1)
+    others = np.where(alone, 0, scores)
+    return np.asarray(np.where(alone, scores - behind(others, owners), -lag))

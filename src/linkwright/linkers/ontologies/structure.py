@@ -14,7 +14,7 @@ from linkwright.core.entities import Entities
 from linkwright.kernels.sparse_topk import pair_products
 
 _ABOVE = ontology.SUBCLASS_OF, ontology.SUBPROPERTY_OF, ontology.INSTANCE_OF
-_SCHEMA = (
+SCHEMA = (
     *_ABOVE,
     *(ontology.DOMAIN, ontology.RANGE, ontology.INVERSE_OF),
     *(ontology.DISJOINT_WITH, ontology.EQUIVALENT_CLASS),
@@ -32,8 +32,12 @@ class Neighbours:
     kinds: dict[str, csr_array]
 
     @classmethod
-    def of(cls, side: Entities, *, blind: bool = False) -> "Neighbours":
-        """Read a side's graph. With `blind`, or with no graph, nothing has a neighbour."""
+    def of(cls, side: Entities, *, blind: bool = False, apart: Mask | None = None) -> "Neighbours":
+        """Read a side's graph. With `blind`, or with no graph, nothing has a neighbour.
+
+        Args:
+            apart: Instances of which only the classes are read.
+        """
         size, graph = len(side), None if blind else side.graph
         heads = relations = tails = np.zeros(0, np.int64)
         names: list[str] = []
@@ -46,12 +50,15 @@ class Neighbours:
         def among(*wanted: str) -> Mask:
             return np.isin(relations, [i for i, name in enumerate(names) if name in wanted])
 
+        if apart is not None:
+            inside &= ~apart[tails] & (~apart[heads] | among(ontology.INSTANCE_OF))
+
         def edges(kept: Mask) -> csr_array:
             cells = heads[kept & inside], tails[kept & inside]
             return csr_array((np.ones(len(cells[0])), cells), (size, size)).sign()
 
         # One ontology's part is often the other's subclass, so both count as being below.
-        ancestors = _walks(edges(among(*_ABOVE) | ~among(*_SCHEMA)))
+        ancestors = _walks(edges(among(*_ABOVE) | ~among(*SCHEMA)))
         superclasses = _walks(edges(among(*_ABOVE)))
         upward = csr_array(eye_array(size) + _DECAY * superclasses)
         inverse = edges(among(ontology.INVERSE_OF))
