@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from linkwright.blocking import BlockingStrategy
@@ -16,7 +17,6 @@ from linkwright.pipeline.linker import BaseLinker
 from linkwright.sources import open_target
 
 if TYPE_CHECKING:
-    from linkwright.linkers.tables.controls import ColumnControls
     from linkwright.llm import LlmClient
 
 
@@ -81,14 +81,12 @@ class Options:
         return [name.replace("_", "-") for name in names]
 
     @property
-    def controls(self) -> "ColumnControls | None":
-        """What the caller says of two tables' columns, if anything."""
+    def controls(self) -> Any:
+        """What the caller says of two tables' columns, as `ColumnControls`, or `None`."""
         if not (said := self.given("ignore", "must_agree", "compare")):
             return None
-        from linkwright.linkers.tables.controls import ColumnControls
-
-        controls = ColumnControls.of(**said)
-        return None if controls == ColumnControls() else controls
+        kind = resolve_name("linkwright.linkers.tables.controls:ColumnControls")
+        return None if (controls := kind.of(**said)) == kind() else controls
 
     def given(self, *names: str) -> dict[str, Any]:
         """Return those of these options that are set."""
