@@ -64,9 +64,13 @@ def as_judge(booster, names):
 
 
 def left_out(families, fit):
-    """Return `fit(mask)` without each family's rows, by family, and under "" with all of them."""
+    """Return `fit(mask)` without each family's rows, by family, and under "" with all of them.
+
+    Rows whose family is "" are never left out.
+    """
     families = np.asarray(families)
-    return {family: fit(families != family) for family in ["", *np.unique(families).tolist()]}
+    named = np.unique(np.append(families, "")).tolist()
+    return {family: fit((families != family) | (families == "")) for family in named}
 
 
 def write_judges(path, judges):

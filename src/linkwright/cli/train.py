@@ -20,10 +20,13 @@ from linkwright.core.system.threads import limited_threads
 def train(
     source: Annotated[Path, Argument(metavar="SOURCE", help="What the known links start from.")],
     target: Annotated[Path, Argument(metavar="TARGET", help="All that they could lead to.")],
-    known: Annotated[Path, Option(metavar="GOLD", help="The links to learn from.")],
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL", help="The folder to save the model in.")
     ],
+    known: Annotated[
+        Path | None,
+        Option(metavar="GOLD", help="The links to learn from. Two tables need none."),
+    ] = None,
     method: Annotated[
         str | None,
         Option(

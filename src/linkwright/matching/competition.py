@@ -16,10 +16,12 @@ from linkwright.core.rejections import Rejections
 from linkwright.kernels.belief import LinkPrior, compete
 from linkwright.kernels.logistic import sigmoid
 
-_KNOWN_LOG_ODDS = 20.0
+KNOWN_LOG_ODDS = 20.0
 # Before any evidence: half of the entities have a partner, and a second one is rare.
 _FIRST, _IMAGINED_UNLINKED = 2.0, 4.0
 _FURTHER, _IMAGINED_LINKED = 0.01, 50.0
+# Where half of the linked entities have copies, one link no longer counts against another.
+_COPIES = 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +48,26 @@ class Competition:
     def __init__(
         self, candidates: Candidates | Pairs, known: Mask, rejected: Rejections | None = None
     ) -> None:
-        self.known = known
+        self.pairs, self.known = candidates, known
         self.rejected = (rejected or Rejections()).mark(
             candidates.sources, candidates.targets, known
         )
         self.head_start = 0.0
         self._source = _Side(candidates.sources, len(candidates.source))
         self._target = _Side(candidates.targets, len(candidates.target))
+
+    @property
+    def priors(self) -> tuple[LinkPrior, LinkPrior]:
+        """What has been learnt so far of the source and of the target."""
+        return self._source.prior, self._target.prior
+
+    def expect_copies(self, *, at_source: Mask, at_target: Mask) -> None:
+        """Let each end take several links at least as often as it has several of these pairs.
+
+        Copies that share a partner hold each other down, so competition alone may never see them.
+        """
+        self._source.expect_copies(at_source)
+        self._target.expect_copies(at_target)
 
     def expect_several(self, *, per_source: bool, per_target: bool) -> None:
         """Take the user's word that one link does not count against another at that end."""
@@ -67,8 +82,8 @@ class Competition:
     def compete(self, log_odds: Floats, rounds: int = 2) -> Floats:
         """Return each pair's log-odds among its rivals, updating the prior `rounds` times."""
         source, target = self._source, self._target
-        own = np.where(self.known, _KNOWN_LOG_ODDS, log_odds)
-        own[self.rejected] = -_KNOWN_LOG_ODDS
+        own = np.where(self.known, KNOWN_LOG_ODDS, log_odds)
+        own[self.rejected] = -KNOWN_LOG_ODDS
         for _ in range(rounds):
             settled, chances = self._compete(own, source.prior, target.prior)
             self.head_start = float(np.log(source.prior.first * target.prior.first))
@@ -108,7 +123,15 @@ class LargeCompetition(Competition):
 class _Side:
     def __init__(self, owners: Ints, size: int) -> None:
         self.owners, self.size, self.told = owners, size, False
-        self.prior = LinkPrior(_FIRST, _FURTHER)
+        self.prior, self._least_further = LinkPrior(_FIRST, _FURTHER), 0.0
+
+    def expect_copies(self, likely: Mask) -> None:
+        links = np.bincount(self.owners[likely])
+        linked = np.count_nonzero(links)
+        # One row with two look-alikes is no sign of copies.
+        seen = max(np.count_nonzero(links > 1) - 1, 0)
+        self._least_further = min((seen / (linked + 1)) ** 2 * _COPIES, 1.0)
+        self.prior = replace(self.prior, further=max(self.prior.further, self._least_further))
 
     def alone(self, chances: Floats) -> Mask:
         """Mark the probable links that are their owner's only one."""
@@ -128,4 +151,4 @@ class _Side:
             by_chance = np.count_nonzero(links) ** 2 / self.size / 2
             seen = np.count_nonzero(links > 1)
             further = (seen + _FURTHER * _IMAGINED_LINKED) / (by_chance + _IMAGINED_LINKED)
-        self.prior = LinkPrior(float(first), min(float(further), 1.0))
+        self.prior = LinkPrior(float(first), min(max(float(further), self._least_further), 1.0))

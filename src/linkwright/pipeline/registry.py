@@ -114,7 +114,7 @@ METHODS = {
         takes=("evidence", "encoder"),
         default_for=lambda request: request.both(lambda side: side.graph is not None),
     ),
-    "table": Method("tables.linker:TableLinker", default_for=_always),
+    "table": Method("tables.linker:TableLinker", takes=("encoder",), default_for=_always),
     "lookup": Method(
         "tables.lookup.linker:LookupLinker",
         takes=("encoder", "preset"),

@@ -38,8 +38,8 @@ def train(
 ) -> BaseLinker:
     """Learn from known links, save the model in `output`, and return it as `link` would open it.
 
-    `source`, `target`, `known`, `task` and the columns are as for `link`. The other options are
-    for the neural methods.
+    `source`, `target`, `known`, `task` and the columns are as for `link`. `known` may be `None` for
+    two tables. The other options are for the neural methods.
 
     Args:
         method: `classifier`, `sense-alignment`, `glossbert`, `cross-encoder`, `bi-encoder`,
@@ -54,8 +54,6 @@ def train(
     trainable = {name: row for name, row in METHODS.items() if row.trainer}
     if method is not None and method not in trainable:
         raise LinkwrightError(f"cannot train {method!r}: use one of {', '.join(sorted(trainable))}")
-    if known is None:
-        raise LinkwrightError("there are no known links to learn from")
     _check_output(Path(output))
     arguments = given(**arguments)
     TrainingArguments(output, **arguments)  # a bad value is refused before anything is read
@@ -77,6 +75,8 @@ def train(
             "`linkwright link --known` does, with no training"
         )
     method = method or next(name for name, row in trainable.items() if row.trained_for == task)
+    if known is None and method != "classifier":
+        raise LinkwrightError(f"the {method} method needs known links to learn from (--known)")
     row, options = (
         trainable[method],
         given(validation=validation, encoder=encoder, max_length=max_length),

@@ -116,15 +116,18 @@ def test_best_lets_sources_share_a_target_and_one_to_one_does_not():
     assert link(source, target, match="one-to-one").pairs() == [("s0", "t0")]
 
 
-def test_a_blank_label_gets_no_candidates_whatever_else_agrees():
-    rows = [Entity(n or "blank", [n], properties={"town": "Galway"}) for n in ("", "Ann")]
-    assert link(rows, rows).unmatched == {"blank": "no candidates"}
-    assert link(rows[:1], rows[:1]).unmatched == {"blank": "no candidates"}
+def test_a_row_without_a_name_links_by_its_other_cells():
+    source, target, gold = people(8, size=90, shared=1)
+    blank = pl.col("id").is_in(["s1", "s2", "s3"])
+    source = source.with_columns(name=pl.when(~blank).then("name"))
+    assert set(link(source, target).pairs()) == set(gold)
+    nothing = [Entity("blank", [""])]
+    assert link(nothing, nothing).unmatched == {"blank": "no candidates"}
 
 
 def test_known_links_teach_what_names_cannot():
     rng = random.Random(3)
-    rows = [(word(rng), {"street": word(rng), "town": word(rng)}) for _ in range(200)]
+    rows = [(word(rng), {"street": word(rng)}) for _ in range(200)]
     # Each shop took over its neighbour's name: only the address says which is which.
     source = [Entity(f"s{i}", [name], properties=place) for i, (name, place) in enumerate(rows)]
     target = [Entity(f"t{i}", [rows[i - 1][0]], properties=rows[i][1]) for i in range(200)]

@@ -4,12 +4,17 @@ import numpy as np
 
 from linkwright.blocking.base import BlockingStrategy
 from linkwright.blocking.labels import LabelOverlap
+from linkwright.core.arrays import Hits
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import require_positive
 from linkwright.core.source import EntitySource
-from linkwright.kernels.record_vectors import RecordVectors, Vectors
+from linkwright.kernels.groups import best_per_group
+from linkwright.kernels.record_vectors import Vectors
 from linkwright.kernels.sparse_topk import sparse_top_k
+from linkwright.linkers.tables.records import RecordVectors
+
+_ALIKE = 0.4
 
 
 class RecordOverlap(BlockingStrategy):
@@ -41,7 +46,20 @@ class RecordOverlap(BlockingStrategy):
             assert isinstance(vectors, Vectors)
             rows, columns, scores = sparse_top_k(vectors.left, vectors.right, forward)
             found.append((sources[rows], targets[columns], scores))
-            columns, rows, scores = sparse_top_k(vectors.right, vectors.left, backward)
+            columns, rows, scores = _worth_keeping(
+                sparse_top_k(vectors.right, vectors.left, backward), backward
+            )
             found.append((sources[rows], targets[columns], scores))
         rows, columns, scores = map(np.concatenate, zip(*found, strict=True))
         return Candidates.from_pairs(source, target, rows, columns, scores)
+
+
+def _worth_keeping(hits: Hits, each: int) -> Hits:
+    """Of what the targets found, keep a few for each source, and a target's best if it is alike.
+
+    A few sources are the nearest of every row of a huge target, and would drown in them.
+    """
+    targets, sources, scores = hits
+    best = best_per_group(targets, scores, sources, 1)
+    kept = np.union1d(best_per_group(sources, scores, targets, each), best[scores[best] >= _ALIKE])
+    return targets[kept], sources[kept], scores[kept]

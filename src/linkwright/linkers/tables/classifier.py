@@ -3,22 +3,19 @@
 from typing import Any, Self
 
 from linkwright.blocking import BlockingStrategy
-from linkwright.core.errors import InputError, LinkwrightError
+from linkwright.core.errors import LinkwrightError
 from linkwright.core.system.files import PathLike
-from linkwright.core.system.store import read_manifest, write_manifest
-from linkwright.linkers.tables.comparison import Comparison, compare
-from linkwright.linkers.tables.fitting import fit_to_known
+from linkwright.linkers.tables import stored
+from linkwright.linkers.tables.comparison import Comparison
 from linkwright.linkers.tables.layout import Layout
 from linkwright.linkers.tables.model import RecordModel
 from linkwright.linkers.tables.own_classifier import TableModelOrOwnClassifier
 from linkwright.matching.competition import Competition
 from linkwright.pipeline.registry import Method, Request
 
-_KIND, _FORMAT_VERSION = "table model", 1
-
 
 class FeatureClassifierLinker(TableModelOrOwnClassifier):
-    """Learns the table model's weights from known links alone, and reuses them on other tables.
+    """Learns from two tables once, and links later tables with what it learnt.
 
     Later tables need the columns that it was fitted with. The other candidates of a source with
     a known link are the non-matches, so give all the links of each source that you give.
@@ -34,25 +31,26 @@ class FeatureClassifierLinker(TableModelOrOwnClassifier):
     ) -> None:
         candidates, job = self.prepare(source, target, blocking=blocking, known=known)
         labels = candidates.contains(job.known_sources, job.known_targets)
-        if not labels.any():
+        if known is not None and not labels.any():
             raise LinkwrightError("there are no known links to learn from")
-        self._fitted = fit_to_known(compare(candidates, labels), labels)
+        if not len(candidates):
+            raise LinkwrightError("there is nothing to learn from: no two rows are alike")
+        self._fitted = None
+        competition = Competition(candidates, labels, job.rejected)
+        self._fitted = super()._model(self._compare(candidates, labels), competition)
 
     def save(self, folder: PathLike) -> None:
         """Store the fitted model in a folder."""
         self._refuse_own()
         if self._fitted is None:
             raise LinkwrightError("there is nothing to save: call fit() first")
-        write_manifest(folder, _KIND, _FORMAT_VERSION, self._fitted.to_json())
+        stored.save(folder, self._fitted)
 
     @classmethod
     def load(cls, folder: PathLike, **options: Any) -> Self:
         """Open what `save` stored. `options` are the constructor's."""
-        manifest, linker = read_manifest(folder, _KIND, _FORMAT_VERSION), cls(**options)
-        try:
-            linker._fitted = RecordModel.from_json(manifest)
-        except (KeyError, TypeError, ValueError) as error:
-            raise InputError(folder, f"the stored model is damaged ({error!r})") from error
+        linker = cls(**options)
+        linker._fitted = stored.load(folder)
         return linker
 
     def _layout(self) -> Layout | None:
@@ -63,7 +61,7 @@ class FeatureClassifierLinker(TableModelOrOwnClassifier):
             raise LinkwrightError(
                 "the classifier must learn first: call fit(), or give known links"
             )
-        return self._fitted or fit_to_known(comparison, competition.known, competition.rejected)
+        return self._fitted or super()._model(comparison, competition)
 
 
 def from_request(method: Method, request: Request) -> FeatureClassifierLinker:

@@ -9,8 +9,8 @@ from rapidfuzz import fuzz, process
 
 from linkwright.core.arrays import Floats, Ints
 from linkwright.kernels.groups import expand_ranges
-from linkwright.kernels.record_vectors import Records
 from linkwright.kernels.text_lists import closed_up, code_words
+from linkwright.linkers.tables.records import Records
 
 _CODE = r"\S*\d\S*"
 _MIN_CODE_CHARS = 3

@@ -8,37 +8,86 @@ import polars as pl
 
 from linkwright.core.arrays import Floats, Ints
 from linkwright.kernels.groups import best_per_group, expand_ranges
-from linkwright.kernels.record_vectors import RecordVectors
-from linkwright.kernels.text_lists import TextList
+from linkwright.kernels.text_lists import SeriesTexts, TextList
+from linkwright.linkers.tables import comparators
 from linkwright.linkers.tables.codes import look_for_codes
 from linkwright.linkers.tables.layout import Layout
+from linkwright.linkers.tables.records import RecordVectors
+from linkwright.linkers.tables.words import NameWords
+from linkwright.text.contrasts import contrasts
+from linkwright.text.standard import standardised
 
+# Names of these kinds have features of their own.
+_NAME_KINDS = ("person", "organisation", "address", "transliterated")
 _MAX_LABEL_PAIRS = 1_000
+_ASIDE = r"\s*[(\[][^()\[\]]*[)\]]"
 _NUMBER = r"\d+|\b(ii|iii|iv)\b"
 _MAY_HOLD_NUMBER = r"\d|(^|[^a-z])i[^a-hj-uw-z]"
 
 
-def text_features(views: RecordVectors, rows: Ints, columns: Ints) -> dict[str, Floats]:
-    """Compare each pair's closest labels, and its whole rows."""
+def text_features(
+    views: RecordVectors, rows: Ints, columns: Ints
+) -> tuple[dict[str, Floats], tuple[Ints, Ints]]:
+    """Compare each pair's closest labels, and its whole rows. Return those labels too."""
     ours, theirs, ngrams = closest_labels(views, rows, columns)
     named = ours >= 0
-    ours, theirs = ours[named], theirs[named]
-    left, right = views.left.labels, views.right.labels
-    words, spelling, numbers = np.zeros((3, len(rows)))
-    words[named] = views.label_words.cosines(ours, theirs)
-    spelling[named] = left.shared_spelling(right, ours, theirs)
-    numbers[named] = _numbers_clash(left, right, ours, theirs)
+    words = np.zeros(len(rows))
+    words[named] = views.label_words.cosines(ours[named], theirs[named])
 
     # Other labels dilute a row's text, which must not count against the label that matched.
     several = (views.left.label_counts[rows] > 1) | (views.right.label_counts[columns] > 1)
-    return {
-        "name trigrams": ngrams,
-        "name words": words,
-        "name spelling": spelling / 100,
-        "numbers clash": numbers,
+    features = {
+        "name trigrams": np.where(named, ngrams, np.nan),
+        "name words": np.where(named, words, np.nan),
         "row trigrams": np.maximum(views.row_ngrams.cosines(rows, columns), several * ngrams),
         "row words": np.maximum(views.row_words.cosines(rows, columns), several * words),
     }
+    return features, (ours, theirs)
+
+
+def name_features(
+    views: RecordVectors, layout: Layout, ours: Ints, theirs: Ints
+) -> dict[str, Floats]:
+    """Compare pairs of labels closely: letter by letter, word by word, and as what they name."""
+    named = ours >= 0
+    ours, theirs, left, right = ours[named], theirs[named], views.left.labels, views.right.labels
+    written = views.left.written_labels, views.right.written_labels
+    plain = left.words(), right.words()
+    spelling = plain[0].shared_spelling(plain[1], ours, theirs) / 100
+    found = {
+        "name spelling": spelling,
+        "main name spelling": spelling
+        if views.naming[0].by_sound
+        else _without_asides(*written, ours, theirs, spelling),
+        "same name": plain[0].same_letters(plain[1], ours, theirs),
+        "numbers clash": _numbers_clash(left, right, ours, theirs),
+        **NameWords(views).features(ours, theirs),
+        **contrasts(*written, ours, theirs),
+    }
+    if layout.name_kind not in ("text", "long text"):
+        typed = comparators.compare(layout.name_kind, *written, ours, theirs)
+        kind = layout.name_kind if layout.name_kind in _NAME_KINDS else "value"
+        found[f"same {kind}"], found[f"another {kind}"] = typed
+    features = {name: np.full(len(named), np.nan, np.float32) for name in found}
+    for name, values in found.items():
+        features[name][named] = values
+    return features
+
+
+def _without_asides(
+    left: pl.Series, right: pl.Series, ours: Ints, theirs: Ints, spelling: Floats
+) -> Floats:
+    """Return `spelling` as it is without what the names have in brackets."""
+    has = left.str.contains(_ASIDE).to_numpy()[ours] | right.str.contains(_ASIDE).to_numpy()[theirs]
+    if not has.any():
+        return spelling
+    main = [
+        SeriesTexts.folded(standardised(side.str.replace_all(_ASIDE, ""))).words()
+        for side in (left, right)
+    ]
+    spelling = spelling.copy()
+    spelling[has] = main[0].shared_spelling(main[1], ours[has], theirs[has]) / 100
+    return spelling
 
 
 def code_features(

@@ -1,41 +1,88 @@
-"""Fitting a record model, with known links or without."""
+"""Learning from the user's two tables what each pair of columns is worth."""
 
 import numpy as np
 
-from linkwright.core.arrays import Mask
+from linkwright.core.arrays import Floats, Mask
 from linkwright.kernels.logistic import sigmoid
-from linkwright.linkers.tables.comparison import Comparison
-from linkwright.linkers.tables.model import RecordModel
-from linkwright.matching.competition import Competition
+from linkwright.linkers.tables.columns import LEVELS, MISSING
+from linkwright.linkers.tables.comparison import Comparison, favourites
+from linkwright.linkers.tables.model import (
+    BLEMISHES,
+    GRADES,
+    JUDGES,
+    RecordModel,
+    blemish_grades,
+    column_terms,
+)
+from linkwright.pipeline.judge import Judge
 
-_ROUNDS = 8
-_KNOWN_COUNT = 3.0
+_ROUNDS = 3
+# Imagined pairs at each level of agreement, among matches and among random pairs.
+MATCH_COUNTS = np.array([0.5, 0.5, 0.7, 0.9, 0.9, 0.6, 0.4, 5.5])
+_CHANCE_COUNTS = np.array([6.0, 2.0, 0.8, 0.4, 0.2, 0.1, 0.05, 0.45])
+BLEMISH_COUNTS = np.array([3.0, 0.5, 0.4, 0.3, 0.2, 0.2, 0.2, 0.2])
+_IMAGINED_CONFLICTS, _IMAGINED_MATCHES = 0.3, 10.0
+# The first look's weights on a column's evidence, which are low as columns repeat each other.
+_COLUMN_WEIGHTS = 0.3, 0.6
 
 
-def fit_by_competition(comparison: Comparison, competition: Competition) -> RecordModel:
-    """Fit by expectation-maximisation.
+def adapted(comparison: Comparison, known: Mask, rejected: Mask) -> RecordModel:
+    """Estimate how the columns of matching rows agree, with rows that are each other's best.
 
-    Competition stands in for labels. A look-alike that loses to a better pair shows what a
-    non-match looks like, and a poor pair that has no rival shows how poor a match can be.
+    The judge's weights take no part, and the closest of those pairs always count as matches, so
+    the estimate cannot drift to a state in which nothing matches.
     """
-    known = competition.known
-    model = fit_to_known(comparison, known) if known.any() else RecordModel.untrained(comparison)
-    counts = np.where(_touches_known(comparison, known) | competition.rejected, _KNOWN_COUNT, 1.0)
-    for _ in range(_ROUNDS):
-        chances = sigmoid(competition.compete(model.log_odds(comparison)))
-        model = model.refitted(comparison, np.maximum(chances, known), counts)
+    measured, pairs = comparison.measured, comparison.candidates
+    rows, columns = pairs.sources, pairs.targets
+    look, model = first_look(len(measured.columns)), with_rates(comparison, known * 1.0)
+    for _ in range(_ROUNDS if measured.columns else 1):
+        odds = np.where(known, 50, np.where(rejected, -50, look.log_odds(model.terms(measured))))
+        matches, best = np.zeros(len(odds)), favourites(rows, columns, odds)
+        matches[best] = sigmoid(odds[best])
+        matches[best[: len(best) // 10 + 1]] = 1
+        model = with_rates(comparison, np.maximum(matches * ~rejected, known))
     return model
 
 
-def fit_to_known(comparison: Comparison, known: Mask, rejected: Mask | None = None) -> RecordModel:
-    """Fit to the known links, taking the other candidates of their sources as non-matches."""
-    sources = comparison.candidates.sources
-    counts = np.isin(sources, sources[known]).astype(float)
-    if rejected is not None:
-        counts[rejected] = 1.0
-    return RecordModel.untrained(comparison).refitted(comparison, known.astype(float), counts)
+def first_look(columns: int) -> Judge:
+    """Return the rough weights on a model's `terms` by which likely matches are picked."""
+    start = JUDGES["first look"]
+    weights = dict(start.weights)
+    for place in range(columns):
+        weights |= dict(zip(column_terms(place), _COLUMN_WEIGHTS, strict=True))
+    return Judge(weights, start.intercept)
 
 
-def _touches_known(comparison: Comparison, known: Mask) -> Mask:
-    sources, targets = comparison.candidates.sources, comparison.candidates.targets
-    return np.isin(sources, sources[known]) | np.isin(targets, targets[known])
+def with_rates(comparison: Comparison, matches: Floats) -> RecordModel:
+    """Return the model in which each pair counts as this much of a match."""
+    used, columns = np.flatnonzero(matches), comparison.measured.columns
+    counts, conflicts = np.zeros((len(columns), LEVELS)), np.zeros(len(columns))
+    for place, column in enumerate(columns):
+        filled = used[column.levels[used] != MISSING]
+        counts[place] = np.bincount(column.levels[filled], matches[filled], LEVELS)
+        conflicts[place] = matches[filled] @ column.conflict[filled]
+    blemishes, features = (
+        np.tile(BLEMISH_COUNTS, (len(BLEMISHES), 1)),
+        comparison.measured.take(used).features,
+    )
+    for place, name in enumerate(BLEMISHES):
+        grades = blemish_grades(name, features)
+        blemishes[place] += np.bincount(
+            grades[grades != MISSING], matches[used][grades != MISSING], GRADES
+        )
+    return RecordModel(
+        comparison.layout,
+        _shares(counts + MATCH_COUNTS),
+        _shares(comparison.chance_counts + _CHANCE_COUNTS),
+        (conflicts + _IMAGINED_CONFLICTS) / (counts.sum(axis=1) + _IMAGINED_MATCHES),
+        at_least(blemishes),
+    )
+
+
+def at_least(counts: Floats) -> Floats:
+    """Return the share of each row's counts that lies at each place or after it."""
+    return np.asarray(np.cumsum(_shares(counts)[:, ::-1], axis=1)[:, ::-1])
+
+
+def _shares(counts: Floats) -> Floats:
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))

@@ -1,66 +1,94 @@
 """Which columns of two tables belong together, learned from rows that surely match."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linkwright.core.arrays import Ints
-from linkwright.kernels.record_vectors import Corpus, RecordVectors
-from linkwright.kernels.text_lists import SeriesTexts, TextList
+from linkwright.kernels.record_vectors import Corpus
+from linkwright.kernels.text_lists import SeriesTexts
+from linkwright.linkers.tables import comparators
 from linkwright.linkers.tables.codes import code_columns
 from linkwright.linkers.tables.columns import (
     LEVELS,
     MISSING,
     Column,
     ColumnPair,
-    agreement_levels,
     kind_of,
+    levels_of,
+    plain_kind,
 )
+from linkwright.linkers.tables.naming import AS_READ, Naming
+from linkwright.linkers.tables.pairing import worth_trying
+from linkwright.linkers.tables.records import Records, RecordVectors
 
 _MAX_SAMPLE = 400
 _MIN_GAIN = 0.12
 _MAX_CATEGORIES = 60
 
+# Columns that the user has paired: the source's, the target's, and their kind if that was given.
+Told = Sequence[tuple[str, str, str | None]]
+
 
 @dataclass(frozen=True)
 class Layout:
-    """The paired columns, and each side's columns of codes that the other side puts in names."""
+    """The paired columns, and each side's columns of codes that the other side puts in names.
+
+    Args:
+        name_kind: What the names are taken for, such as a person's.
+    """
 
     pairs: tuple[ColumnPair, ...]
     source_codes: tuple[str, ...]
     target_codes: tuple[str, ...]
+    naming: tuple[Naming, Naming] = (AS_READ, AS_READ)
+    name_kind: str = "text"
 
 
-def find_layout(views: RecordVectors, rows: Ints, columns: Ints) -> Layout:
+def find_layout(views: RecordVectors, rows: Ints, columns: Ints, told: Told = ()) -> Layout:
     """Pair the columns that agree more on these matching rows than on mismatched ones."""
     step = len(rows) // _MAX_SAMPLE + 1
     rows, columns = rows[::step], columns[::step]
-    left = {name: _column(cells, rows) for name, cells in views.left.columns.items()}
-    right = {name: _column(cells, columns) for name, cells in views.right.columns.items()}
+    left, right = _columns(views.left, rows), _columns(views.right, columns)
+    sources, targets = list(left), list(right)
+    tried = {(sources[i], targets[j]) for i, j in worth_trying([*left.values()], [*right.values()])}
+    tried |= {(header, header) for header in left if header in right}
 
     options = []
-    for source, ours in left.items():
-        for target, theirs in right.items():
-            pair = ColumnPair(source, target, kind_of(ours, theirs), _equivalents(ours, theirs))
-            gain = _gain(pair, ours, theirs)
-            if source == target or gain >= _MIN_GAIN:
-                options.append((gain + _MIN_GAIN * (source == target), pair))
+    for source, target in sorted(tried):
+        ours, theirs = left[source], right[target]
+        pair = ColumnPair(source, target, plain_kind(ours, theirs), _equivalents(ours, theirs))
+        options.append((_gain(pair, ours, theirs) + _MIN_GAIN * (source == target), pair))
 
+    # Finding a kind takes long, so it waits until a pair of columns is the best that is left.
     pairs: list[ColumnPair] = []
-    for _, pair in sorted(options, key=lambda option: -option[0]):
-        if all(pair.source != taken.source and pair.target != taken.target for taken in pairs):
-            pairs.append(pair)
+    for gain, plain in sorted(options, key=lambda option: -option[0]):
+        if plain.source in left and plain.target in right:
+            ours, theirs = left[plain.source], right[plain.target]
+            sure = plain.source == plain.target or gain >= _MIN_GAIN
+            if not sure and not (ours.has_digits and theirs.has_digits):
+                continue
+            pair = replace(plain, kind=kind_of(ours, theirs))
+            if sure or (pair != plain and _gain(pair, ours, theirs) >= _MIN_GAIN):
+                del left[pair.source], right[pair.target]
+                pairs.append(pair)
     return Layout(
         tuple(pairs),
         tuple(code_columns(views.left, views.right, rows, columns)),
         tuple(code_columns(views.right, views.left, columns, rows)),
+        views.naming,
+        comparators.kind_of(*(s.written_labels for s in (views.left, views.right))),
     )
 
 
-def _column(cells: TextList, rows: Ints) -> Column:
+def _columns(records: Records, rows: Ints) -> dict[str, Column]:
     # Each pair of columns is judged by these few cells alone, which a plain `Corpus` does.
-    return Column(SeriesTexts(cells.take(rows).series))
+    return {
+        header: Column(SeriesTexts(cells.take(rows).series), records.written[header].gather(rows))
+        for header, cells in records.columns.items()
+    }
 
 
 def _gain(pair: ColumnPair, left: Column, right: Column) -> float:
@@ -69,7 +97,7 @@ def _gain(pair: ColumnPair, left: Column, right: Column) -> float:
     rows, columns = np.tile(here, 2), np.concatenate([here, np.roll(here, len(here) // 2)])
     aligned, shifted = (
         levels[levels != MISSING] / (LEVELS - 1)
-        for levels in np.split(agreement_levels(pair, left, right, rows, columns, Corpus()), 2)
+        for levels in np.split(levels_of(pair, left, right, rows, columns, Corpus())[0], 2)
     )
     if not len(aligned) or not len(shifted):
         return 0.0

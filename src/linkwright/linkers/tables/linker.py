@@ -2,6 +2,7 @@
 
 import copy
 import logging
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,18 +13,23 @@ from linkwright.core.arrays import Ints, Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.source import EntitySource
-from linkwright.kernels.record_vectors import RecordVectors
+from linkwright.encoders import Encoder, load_encoder
 from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.tables.candidates import RecordOverlap
 from linkwright.linkers.tables.comparison import Comparison, compare
-from linkwright.linkers.tables.explanation import RowExplainer
-from linkwright.linkers.tables.fitting import fit_by_competition
+from linkwright.linkers.tables.explanation import RowExplainer, on_its_own
+from linkwright.linkers.tables.fitting import adapted
 from linkwright.linkers.tables.layout import Layout
-from linkwright.linkers.tables.model import RecordModel
+from linkwright.linkers.tables.meaning import Meanings
+from linkwright.linkers.tables.model import Opinion, RecordModel
+from linkwright.linkers.tables.naming import find_naming
+from linkwright.linkers.tables.records import RecordVectors
+from linkwright.linkers.tables.standing import standing
+from linkwright.linkers.tables.teaching import taught
 from linkwright.matching import Matcher
 from linkwright.matching.competition import Competition, LargeCompetition, Pairs
 from linkwright.matching.thresholds import BestF1
-from linkwright.pipeline.deciding import LikelyPairs, final_log_odds, with_log_odds
+from linkwright.pipeline.deciding import LikelyPairs, with_log_odds
 from linkwright.pipeline.known import locate_known
 from linkwright.pipeline.linker import BaseLinker, Job
 from linkwright.pipeline.plans import Plan, sample_of
@@ -48,14 +54,22 @@ class TableLinker(BaseLinker):
     Args:
         matcher: By default, every pair that reaches the threshold with the best expected F1.
         top_k: How many candidates to list for a source. At least 10 near names are considered.
+        encoder: A model's name, or any object with `encode`, to compare names by meaning too.
     """
 
     # Of a large job: its fitted plan, and what the search found, with each pair's own log-odds.
     _large: "TablePlan | None" = None
     _found: Candidates | None = None
 
-    def __init__(self, matcher: Matcher | None = None, *, top_k: int = 10) -> None:
+    def __init__(
+        self,
+        matcher: Matcher | None = None,
+        *,
+        top_k: int = 10,
+        encoder: str | Encoder | None = None,
+    ) -> None:
         self.matcher = matcher or LikelyPairs().aiming_at(BestF1())
+        self.encoder = load_encoder(encoder) if isinstance(encoder, str) else encoder
         self.blocking = RecordOverlap(top_k=self._depth_for(top_k))
 
     def plan(
@@ -68,7 +82,7 @@ class TableLinker(BaseLinker):
             return None  # batches would pass by what a subclass overrides
         nothing = np.zeros(0, np.int64)
         with ThreadPool() as pool:
-            plan = self._unfitted(target, source_count, pool)
+            plan = self._unfitted(sample, target, source_count, pool)
         self._fit(plan, sample[:_FITTED_SOURCES], target, (nothing, nothing))
         return plan
 
@@ -81,14 +95,14 @@ class TableLinker(BaseLinker):
         comparison = self._compare(candidates, known)
         competition = Competition(candidates, known, job.rejected)
         model = self._model(comparison, competition)
-        log_odds = final_log_odds(competition, model.log_odds(comparison), job.matcher)
-        explainer = RowExplainer(comparison, model, competition.head_start)
-        return with_log_odds(candidates, log_odds).explained_by(explainer)
+        found = standing(model.opinion(comparison.measured), competition, job.matcher)
+        explainer = RowExplainer(comparison, model, found.unrivalled)
+        return with_log_odds(candidates, found.log_odds()).explained_by(explainer)
 
     def _is_large(self, source_count: int, target: Entities) -> bool:
         pairs, rows = source_count * len(target), source_count + len(target)
         large = pairs > LARGE_PAIRS or (pairs > 0 and rows > LARGE_ROWS)
-        return large and type(self.blocking) is RecordOverlap
+        return large and type(self.blocking) is RecordOverlap and self.encoder is None
 
     def _adapt(
         self,
@@ -103,39 +117,54 @@ class TableLinker(BaseLinker):
         _, rows, columns = locate_known(known, nothing, target)
         rejected = locate_rejected(self.rejected, nothing)
         judged = np.concatenate([rows, rejected.sources, rejected.closed])
+        sample = _sample(source, judged)
         with ThreadPool() as pool:
-            sampling = pool.start(_sample, source, judged)
-            plan = self._unfitted(target, len(source), pool)
-            sample, searches = sampling(), plan.search(source, pool)
+            plan = self._unfitted(sample, target, len(source), pool)
+            searches = plan.search(source, pool)
             places = sample.find(source.table["id"][rows])
             self._fit(plan, sample, target, (places[places >= 0], columns[places >= 0]))
-            found = Candidates.from_pairs(source, target, *plan.pairs(searches, pool))
+            found = plan.pairs(source, target, searches, pool)
         linker = copy.copy(self)
         linker._large, linker._breaks_ties_by_position = plan, False
-        linker._found = found.explained_by(plan.explainer(source, target, 0.0))
+        linker._found = found.explained_by(plan.explainer(source, target, on_its_own))
         located = {"source_id": source.table["id"][rows], "target_id": target.table["id"][columns]}
         return linker, pl.DataFrame(located) if len(rows) else None
 
     def _propose(
         self, source: Entities, target: Entities | EntitySource, blocking: BlockingStrategy
     ) -> Candidates:
-        return blocking.candidates(source, target) if self._found is None else self._found
+        if self._found is not None:
+            return self._found
+        found = blocking.candidates(source, target)
+        if self.encoder is None or blocking is not self.blocking or found.target is not target:
+            return found
+        nearest = Meanings.of(RecordVectors.of(source, found.target), self.encoder).nearest()
+        pairs = map(np.append, (found.sources, found.targets, found.scores), nearest)
+        return Candidates.from_pairs(source, found.target, *pairs)
 
     def _score_large(self, plan: "TablePlan", candidates: Candidates, job: Job) -> Candidates:
-        source, target, own = candidates.source, candidates.target, candidates.scores
-        if candidates.explainer is None:  # a subclass has replaced the scores of the search
-            own = plan.log_odds(source, candidates.sources, candidates.targets)
+        source, target, details = candidates.source, candidates.target, candidates.details
+        if candidates.explainer is None or details is None:  # a subclass has replaced the scores
+            own = plan.opinion(source, candidates.sources, candidates.targets)
+        else:
+            own = Opinion(candidates.scores, details["objections"].fill_null(0).to_numpy())
+        candidates = replace(candidates, details=None)
         known = candidates.contains(job.known_sources, job.known_targets)
         competition = LargeCompetition(candidates, known, job.rejected)
-        scored = with_log_odds(candidates, final_log_odds(competition, own, job.matcher))
-        return scored.explained_by(plan.explainer(source, target, competition.head_start))
+        found = standing(own, competition, job.matcher)
+        explainer = plan.explainer(source, target, found.unrivalled)
+        return with_log_odds(candidates, found.log_odds()).explained_by(explainer)
 
-    def _unfitted(self, target: Entities, source_count: int, pool: ThreadPool) -> "TablePlan":
+    def _unfitted(
+        self, sample: Entities, target: Entities, source_count: int, pool: ThreadPool
+    ) -> "TablePlan":
         from linkwright.linkers.tables.large.plan import TablePlan
 
         _logger.info("large tables: finding candidates by rare keys")
         assert isinstance(self.blocking, RecordOverlap)
-        return TablePlan(target, source_count, self.matcher, self.blocking.top_k, pool)
+        layout = self._layout()
+        naming = layout.naming if layout else find_naming(sample[:_FITTED_SOURCES], target)
+        return TablePlan(target, naming, source_count, self.matcher, self.blocking.top_k, pool)
 
     def _fit(
         self, plan: "TablePlan", sample: Entities, target: Entities, known: tuple[Ints, Ints]
@@ -154,15 +183,21 @@ class TableLinker(BaseLinker):
         self, candidates: Candidates, known: Mask, views: RecordVectors | None = None
     ) -> Comparison:
         comparison = compare(candidates, known, self._layout(), views)
-        if comparison.layout.pairs:
-            _logger.info("comparing columns: %s", ", ".join(map(str, comparison.layout.pairs)))
+        if self.encoder is not None:
+            meanings = Meanings.of(comparison.views, self.encoder)
+            comparison.measured.features.update(
+                meanings.features(candidates.sources, candidates.targets)
+            )
+        if kinds := [f"{pair} ({pair.kind})" for pair in comparison.layout.pairs]:
+            _logger.info("comparing columns: %s", ", ".join(kinds))
         return comparison
 
     def _layout(self) -> Layout | None:
         return None
 
     def _model(self, comparison: Comparison, competition: Competition) -> RecordModel:
-        return fit_by_competition(comparison, competition)
+        model = adapted(comparison, competition.known, competition.rejected)
+        return taught(model, comparison.measured, competition)
 
 
 def _sample(source: Entities, judged: Ints) -> Entities:

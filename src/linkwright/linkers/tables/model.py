@@ -1,147 +1,182 @@
 """The log-odds that two rows match, judged on their own.
 
-A logistic model over text similarities and, for each pair of columns, the likelihood ratio of its
-level of agreement (Fellegi and Sunter 1969, "A theory for record linkage"). The weights on those
-ratios discount columns that repeat each other.
+The shipped judge has never seen these columns. What it is given of them is the evidence in each
+level of agreement (Fellegi and Sunter 1969, "A theory for record linkage"), summed up in a few
+features that mean the same in any two tables.
 """
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from linkwright.core.arrays import Floats
-from linkwright.linkers.tables.columns import LEVELS, MISSING, ColumnPair
-from linkwright.linkers.tables.comparison import Comparison, Measurements
+from linkwright.core.arrays import Floats, Ints
+from linkwright.linkers.tables.columns import LEVELS, MISSING
+from linkwright.linkers.tables.comparison import Measurements
 from linkwright.linkers.tables.layout import Layout
-from linkwright.pipeline.explaining import at, take
 from linkwright.pipeline.judge import Judge, shipped_judges
 
-# Where fitting starts for 1,000 rows, and what it falls back on when the tables are too small.
-_START = shipped_judges(__package__)["pair"]
-_AGREE_AND_DIFFER_PRIORS = (0.3, 0.6)
-_FEATURE_PENALTY, _COLUMN_PENALTY = 1.0, 10.0
-# Imagined pairs at each level of agreement, among matches and among random pairs.
-_MATCH_COUNTS = np.array([0.6, 0.6, 0.8, 1.0, 1.5, 5.5])
-_CHANCE_COUNTS = np.array([6.0, 2.0, 0.8, 0.4, 0.3, 0.5])
-_FEW_ROWS = 20
-_MAX_TRAINING_PAIRS = 200_000
+JUDGES = shipped_judges(__package__)
+# Conflicts in these kinds of column have a feature of their own.
+TELLING_KINDS = ("person", "date", "address", "code")
+# What speaks against a pair counts for more in tables whose matches seldom have it. Each is the
+# highest of some features, or else the lack of one.
+BLEMISHES = {
+    "name": "name trigrams",
+    "row": "row trigrams",
+    "lone word": ("rarest lone word, more",),
+    "lone words": ("rarest lone word, less",),
+    "spelling": ("respelt word, more",),
+    "numbers": ("numbers differ", "amounts differ"),
+    "number": ("number on one side",),
+    "contrast": ("negation", "opposites", "letters differ", "generation"),
+    "codes": ("codes differ",),
+    "kind of name": ("another person", "another organisation", "another address", "another value"),
+}
+GRADES = 8
+# Features with these in their names say that two rows contradict each other, which is more than
+# that they have little in common.
+_OBJECTIONS = re.compile(
+    "conflict|nothing else|another|kind of name|numbers|amounts|codes (differ|are unrelated)"
+    "|negation|opposites|letters|generation|order|symbols|contrast|lone words?, less"
+    "|unusual (codes|lone words)"
+)
+_SOME_AGREEMENT = 0.3
+_HOPELESS = -9.0
+
+
+class Opinion(NamedTuple):
+    """Each pair's own log-odds, and how much higher they would be without its objections."""
+
+    own: Floats
+    objections: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class RecordModel:
-    """A fitted model.
+    """What has been learnt of two tables. The rates have a row for each column pair.
 
     Args:
-        level_ratios: For each column pair, the log likelihood ratio of each level.
-        judge: Has a weight per feature, and two per column pair.
+        match_rates: How often matching rows have each level of agreement.
+        chance_rates: How often random rows do.
+        conflict_rates: How often matching rows are in conflict.
+        blemish_rates: For each of `BLEMISHES`, how often a match reaches each of its grades.
+        taught: What known links add to the shipped judge, as weights on `terms`.
     """
 
     layout: Layout
-    level_ratios: Floats
-    judge: Judge
-
-    @classmethod
-    def untrained(cls, comparison: Comparison) -> "RecordModel":
-        """Return the model to start from."""
-        ratios = _level_ratios(comparison, comparison.anchors.astype(float))
-        return cls(comparison.layout, ratios, _prior(comparison))
-
-    def refitted(self, comparison: Comparison, labels: Floats, counts: Floats) -> "RecordModel":
-        """Fit to each pair's chance of being a link. A pair with a count of 0 is left out."""
-        ratios = _level_ratios(comparison, labels * (counts > 0))
-        used = np.flatnonzero(counts)
-        used = used[:: len(used) // _MAX_TRAINING_PAIRS + 1]
-        penalty = np.full(1 + len(self.judge.weights), _COLUMN_PENALTY)
-        penalty[: 1 + len(_START.weights)] = _FEATURE_PENALTY
-        # A few rows offer no rivals to learn from, and would only confirm their own guesses.
-        penalty *= 1 + _FEW_ROWS / _typical_rows(comparison)
-        terms = {name: values[used] for name, values in _terms(comparison, ratios).items()}
-        judge = _prior(comparison).refitted(
-            terms, labels[used], counts=counts[used], penalty=penalty
-        )
-        return RecordModel(self.layout, ratios, judge)
+    match_rates: Floats
+    chance_rates: Floats
+    conflict_rates: Floats
+    blemish_rates: Floats
+    taught: Judge = field(default_factory=lambda: Judge({}))
 
     def log_odds(self, measured: Measurements) -> Floats:
         """Return each pair's log-odds, before it meets its rivals."""
-        return self.judge.log_odds(_terms(measured, self.level_ratios))
+        return JUDGES["pair"].log_odds(self.features(measured)) + self._corrections(measured)
 
-    def parts(
-        self, comparison: Comparison, pair: int
-    ) -> tuple[float, dict[str, float], list[float]]:
-        """Split one pair's `log_odds` into the intercept, the features and the column pairs."""
-        alone = replace(
-            comparison,
-            features={name: values[[pair]] for name, values in comparison.features.items()},
-            levels=[levels[[pair]] for levels in comparison.levels],
+    def opinion(self, measured: Measurements) -> Opinion:
+        """Return the log-odds, and what objections have cost each pair."""
+        shipped = opinion_of(JUDGES["pair"], self.features(measured))
+        return Opinion(shipped.own + self._corrections(measured), shipped.objections)
+
+    def features(self, measured: Measurements) -> dict[str, Floats]:
+        """Return what the shipped judge weighs."""
+        by_column = self.by_column(measured)
+        found = measured.features | {name: _summed(name, rows) for name, rows in by_column.items()}
+        for name, rates in zip(BLEMISHES, self.blemish_rates, strict=True):
+            grades = blemish_grades(name, measured.features)
+            found[f"unusual {name}"] = np.where(grades == MISSING, 0, -np.log(rates)[grades])
+        # Cells that no column accounts for make the whole rows less alike than the names.
+        gap = np.maximum(found["name trigrams"] - found["row trigrams"], 0)
+        found["nothing else agrees"] = gap * (found.get("columns agree", 0) < _SOME_AGREEMENT)
+        return found
+
+    def by_column(self, measured: Measurements) -> dict[str, Floats]:
+        """Return the features of the columns before they are summed up: a row for each column."""
+        if not measured.columns:
+            return {}
+        levels, conflict, rarity = (
+            np.array([getattr(column, part) for column in measured.columns])
+            for part in ("levels", "conflict", "rarity")
         )
-        terms = at(self.judge.contributions(_terms(alone, self.level_ratios)), 0)
-        columns = [take(terms, *_column_terms(i)) for i in range(len(self.level_ratios))]
-        return self.judge.intercept, terms, columns
-
-    def to_json(self) -> dict[str, Any]:
-        """Return the model as plain data."""
-        weights, places = self.judge.weights, range(len(self.level_ratios))
-        return {
-            "layout": asdict(self.layout),
-            "level_ratios": self.level_ratios.tolist(),
-            "intercept": self.judge.intercept,
-            "feature_weights": {name: weights[name] for name in _START.weights},
-            "column_weights": [[weights[name] for name in _column_terms(i)] for i in places],
+        filled, places = levels != MISSING, np.arange(len(levels))[:, None]
+        ratios = self._ratios().astype(np.float32)
+        evidence = ratios[places, levels] * filled
+        # An equal value says as much as it is rare (Winkler 1989), and a like one no more.
+        equal = rarity + np.log(self.match_rates[:, -1:], dtype=np.float32) / measured.singling_out
+        like = np.minimum(evidence / measured.singling_out, rarity)
+        agrees = np.maximum(np.where(levels == LEVELS - 1, equal, like), 0)
+        differs = np.maximum(-evidence, 0)
+        worth = np.maximum((self.match_rates * ratios).sum(axis=1), 1e-3)[:, None] * filled
+        with np.errstate(invalid="ignore"):
+            shares = (worth / worth.sum(axis=0)).astype(np.float32)
+        surprise = conflict * -np.log(self.conflict_rates[:, None], dtype=np.float32)
+        found = {
+            "columns agree": agrees,
+            "strongest agreement": agrees,
+            "columns differ": differs,
+            "strongest difference": differs,
+            "columns alike": shares * levels / (LEVELS - 1),
+            "columns equal": shares * (levels == LEVELS - 1),
+            "conflicts": surprise,
+            "strongest conflict": surprise,
+            "strongest conflict of rare values": surprise * rarity,
         }
+        kinds = np.array([pair.kind for pair in self.layout.pairs])[:, None]
+        for kind in TELLING_KINDS:
+            found[f"strongest {kind} conflict"] = surprise * (kinds == kind)
+        return found
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "RecordModel":
-        """Read what `to_json` gave. Damage raises `KeyError`, `TypeError` or `ValueError`."""
-        stored = data["layout"]
-        pairs = tuple(
-            ColumnPair(p["source"], p["target"], p["kind"], tuple(map(tuple, p["equivalents"])))
-            for p in stored["pairs"]
-        )
-        features = {name: float(data["feature_weights"][name]) for name in _START.weights}
-        columns = np.array(data["column_weights"], float).reshape(len(pairs), 2)
-        return cls(
-            Layout(pairs, tuple(stored["source_codes"]), tuple(stored["target_codes"])),
-            np.array(data["level_ratios"], float).reshape(len(pairs), LEVELS),
-            Judge(features | _by_column(columns), float(data["intercept"])),
-        )
+    def terms(self, measured: Measurements) -> dict[str, Floats]:
+        """Return what a weighted sum can use: plain similarities, and each column's evidence."""
+        found = {
+            name: np.nan_to_num(measured.features[name]) for name in JUDGES["first look"].weights
+        }
+        for place, (column, ratios) in enumerate(
+            zip(measured.columns, self._ratios(), strict=True)
+        ):
+            evidence = np.where(column.levels == MISSING, 0, ratios[column.levels])
+            agrees, differs = column_terms(place)
+            found[agrees], found[differs] = np.maximum(evidence, 0), np.minimum(evidence, 0)
+        return found
 
+    def _corrections(self, measured: Measurements) -> Floats | float:
+        taught = self.taught.log_odds(self.terms(measured)) if self.taught.weights else 0.0
+        has_meaning = "meaning" in measured.features
+        return taught + (JUDGES["meaning"].log_odds(measured.features) if has_meaning else 0.0)
 
-def _typical_rows(comparison: Comparison) -> float:
-    return float(np.sqrt(len(comparison.candidates.source) * len(comparison.candidates.target)))
-
-
-def _prior(comparison: Comparison) -> Judge:
-    # The larger the tables, the more look-alikes there are for each true partner.
-    intercept = _START.intercept - np.log(_typical_rows(comparison) / 1000) / 2
-    columns = _by_column([_AGREE_AND_DIFFER_PRIORS] * len(comparison.levels))
-    return Judge({**_START.weights, **columns}, float(intercept))
+    def _ratios(self) -> Floats:
+        return np.asarray(np.log(self.match_rates / self.chance_rates))
 
 
-def _column_terms(place: int) -> tuple[str, str]:
+def opinion_of(judge: Judge, features: dict[str, Floats]) -> Opinion:
+    """Judge pairs as they are, and again as if nothing in them were contradicted."""
+    own = judge.log_odds(features)
+    hopeful, objections = np.flatnonzero(own > _HOPELESS), np.zeros(len(own))
+    waived = {
+        name: values[hopeful] * (not _OBJECTIONS.search(name)) for name, values in features.items()
+    }
+    objections[hopeful] = judge.log_odds(waived) - own[hopeful]
+    return Opinion(own, objections)
+
+
+def blemish_grades(name: str, features: dict[str, Floats]) -> Ints:
+    """Return how much of a blemish each pair has, below `GRADES`, or `MISSING`."""
+    if isinstance(parts := BLEMISHES[name], str):
+        values = 1 - features[parts]
+    else:
+        unknown = np.full(len(features["row trigrams"]), np.nan, np.float32)
+        values = np.fmax.reduce([unknown, *(features[p] for p in parts if p in features)])
+    grades = np.clip(np.ceil(values * (GRADES - 1) - 0.01), 0, GRADES - 1)
+    return np.asarray(np.nan_to_num(grades, nan=MISSING), np.int64)
+
+
+def column_terms(place: int) -> tuple[str, str]:
+    """Name the two `terms` of a column pair."""
     return f"column {place} agrees", f"column {place} differs"
 
 
-def _by_column(values: Any) -> dict[str, Any]:
-    return {
-        n: v for i, two in enumerate(values) for n, v in zip(_column_terms(i), two, strict=True)
-    }
-
-
-def _level_ratios(comparison: Comparison, matches: Floats) -> Floats:
-    ratios = np.zeros((len(comparison.levels), LEVELS))
-    for i, levels in enumerate(comparison.levels):
-        filled = levels != MISSING
-        matching = np.bincount(levels[filled], matches[filled], LEVELS) + _MATCH_COUNTS
-        by_chance = comparison.chance_counts[i] + _CHANCE_COUNTS
-        ratios[i] = np.log(matching / matching.sum()) - np.log(by_chance / by_chance.sum())
-    return ratios
-
-
-def _terms(comparison: Measurements, level_ratios: Floats) -> dict[str, Floats]:
-    evidence = (
-        np.where(levels == MISSING, 0, ratios[levels])
-        for levels, ratios in zip(comparison.levels, level_ratios, strict=True)
-    )
-    features = {name: comparison.features[name] for name in _START.weights}
-    return features | _by_column((np.maximum(e, 0), np.minimum(e, 0)) for e in evidence)
+def _summed(name: str, rows: Floats) -> Floats:
+    return np.asarray(rows.max(axis=0) if name.startswith("strongest") else rows.sum(axis=0))

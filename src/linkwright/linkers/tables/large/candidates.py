@@ -6,12 +6,12 @@ import numpy as np
 
 from linkwright.core.arrays import Floats, Ints
 from linkwright.core.entities import Entities
-from linkwright.kernels.record_vectors import MAX_ROW_CHARS_AS_NGRAMS
 from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.tables.large.hashed_terms import TermWeights, hash_texts
 from linkwright.linkers.tables.large.packed_records import PackedRecords
 from linkwright.linkers.tables.large.packed_texts import Texts
 from linkwright.linkers.tables.large.rare_keys import KeyIndex
+from linkwright.linkers.tables.records import MAX_ROW_CHARS_AS_NGRAMS
 
 _WEIGHT_SAMPLE = 100_000
 # Shares of a row's best votes and best score, below which a candidate stands no real chance.

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
+import polars as pl
 
 from linkwright.core.arrays import Ints
 from linkwright.core.entities import Entities
 from linkwright.kernels.groups import expand_ranges
-from linkwright.kernels.record_vectors import Records
 from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.tables.large.packed_texts import Texts
+from linkwright.linkers.tables.naming import AS_READ, Naming
+from linkwright.linkers.tables.records import Records
 
 
 class PackedRecords(Records):
@@ -21,9 +23,12 @@ class PackedRecords(Records):
     name: Texts
     rows: Texts
 
-    def __init__(self, entities: Entities, step: slice = slice(None)) -> None:
+    def __init__(
+        self, entities: Entities, step: slice = slice(None), naming: Naming = AS_READ
+    ) -> None:
         properties = entities.properties[step] if entities.properties.width else None
-        super().__init__(Entities(entities.table[step], properties, origin=entities.origin), Texts)
+        part = Entities(entities.table[step], properties, origin=entities.origin)
+        super().__init__(part, Texts, naming)
 
     @classmethod
     def concat(cls, parts: Sequence[Self], pool: ThreadPool) -> Self:
@@ -32,18 +37,22 @@ class PackedRecords(Records):
         whole.label_counts = np.concatenate([part.label_counts for part in parts])
         whole.owners = np.repeat(np.arange(len(whole.label_counts)), whole.label_counts)
         headers = sorted({header for part in parts for header in part.columns})
-        fields = [[p.rows, p.labels, p.name, *map(p.column, headers)] for p in parts]
+        fields = [[p.rows, p.labels, p.name, *(p.column(h)[0] for h in headers)] for p in parts]
         whole.rows, whole.labels, whole.name, *columns = pool.map(
             Texts.concat, zip(*fields, strict=True)
         )
         whole.columns = dict(zip(headers, columns, strict=True))
+        whole.written = {h: pl.concat(part.column(h)[1] for part in parts) for h in headers}
+        whole.written_labels = pl.concat(part.written_labels for part in parts)
         return whole
 
-    def column(self, header: str) -> Texts:
-        """Return a column's cells. Rows lack a column in which all their cells are blank."""
-        cells = self.columns[header] if header in self.columns else self.name.head(0)
+    def column(self, header: str) -> tuple[Texts, pl.Series]:
+        """Return a column, folded and written. Rows lack one in which all their cells are blank."""
+        if header not in self.columns:
+            return self.name.head(0), pl.repeat(None, len(self), dtype=pl.String, eager=True)
+        cells = self.columns[header]
         assert isinstance(cells, Texts)
-        return cells
+        return cells, self.written[header]
 
     def take(self, rows: Ints) -> Self:
         """Return these rows, without folding them again."""
@@ -53,5 +62,7 @@ class PackedRecords(Records):
         taken.owners, labels = expand_ranges(np.searchsorted(self.owners, rows), taken.label_counts)
         taken.labels, taken.name = self.labels.take(labels), self.name.take(rows)
         taken.columns = {header: cells.take(rows) for header, cells in self.columns.items()}
+        taken.written = {header: cells.gather(rows) for header, cells in self.written.items()}
+        taken.written_labels = self.written_labels.gather(labels)
         taken.rows = self.rows.take(rows)
         return taken

@@ -20,17 +20,18 @@ from linkwright.core.explanations import Account
 from linkwright.core.system.progress import track
 from linkwright.core.system.threads import thread_count
 from linkwright.kernels.logistic import sigmoid
-from linkwright.kernels.record_vectors import RecordVectors
 from linkwright.kernels.thread_pool import ThreadPool, steps
-from linkwright.linkers.tables.comparison import compare, measure
-from linkwright.linkers.tables.explanation import RowExplainer
+from linkwright.linkers.tables.comparison import measure
+from linkwright.linkers.tables.explanation import Unrivalled, account
 from linkwright.linkers.tables.large.candidates import RowFinder
 from linkwright.linkers.tables.large.packed_records import PackedRecords
 from linkwright.linkers.tables.large.sampled import SampledCorpus
-from linkwright.linkers.tables.model import RecordModel
+from linkwright.linkers.tables.model import Opinion, RecordModel
+from linkwright.linkers.tables.naming import Naming
+from linkwright.linkers.tables.records import RecordVectors
+from linkwright.linkers.tables.standing import standing
 from linkwright.matching import Matcher, RankedMatcher
 from linkwright.matching.competition import LargeCompetition, Pairs
-from linkwright.pipeline.deciding import final_log_odds
 from linkwright.pipeline.plans import Plan, as_pairs
 
 # Fitting needs look-alikes that lose. With only a few, sources that have a partner would show
@@ -39,7 +40,7 @@ _FITTED_CANDIDATES = 10
 _EXACT_SOURCES = 100
 _ROWS_PER_STEP, _LEAST_STEP = 50_000, 5_000
 
-_Scored = tuple[Ints, Ints, Floats]
+_Scored = tuple[Ints, Ints, Floats, Floats]
 
 _logger = logging.getLogger(__name__)
 
@@ -64,12 +65,18 @@ class TablePlan(Plan):
     model: RecordModel
 
     def __init__(
-        self, target: Entities, source_count: int, matcher: Matcher, top_k: int, pool: ThreadPool
+        self,
+        target: Entities,
+        naming: tuple[Naming, Naming],
+        source_count: int,
+        matcher: Matcher,
+        top_k: int,
+        pool: ThreadPool,
     ) -> None:
-        self.matcher = matcher
+        self.matcher, self._naming = matcher, naming
         self._source_count, self._top_k = source_count, top_k
         ids = pool.start(Entities, target.table.select("id"))
-        parts = pool.map(partial(PackedRecords, target), _steps(target))
+        parts = pool.map(partial(PackedRecords, target, naming=naming[1]), _steps(target))
         self._target, self._corpus = PackedRecords.concat(parts, pool), SampledCorpus()
         del parts
         self._ids, self._finder = ids(), RowFinder(target, self._target, pool)
@@ -86,7 +93,7 @@ class TablePlan(Plan):
         Args:
             known: Links, as positions in `sample` and `target`.
         """
-        records = PackedRecords(sample)
+        records = self.records(sample)
         found = self._finder.find(records, least=_FITTED_CANDIDATES, most=_FITTED_CANDIDATES)
         rows, columns = np.concatenate([found, known], axis=1)
         if not len(rows):  # any pair will do to start from the built-in weights
@@ -97,7 +104,7 @@ class TablePlan(Plan):
         self.model = learn(
             Candidates.from_pairs(sample, target.take(used), rows, places[columns]),
             (known[0], places[known[1]]),
-            RecordVectors(records, self._target.take(used), self._corpus),
+            RecordVectors(records, self._target.take(used), self._corpus, self._naming),
         )
         self._corpus.close()
         if _logger.isEnabledFor(logging.INFO):
@@ -109,16 +116,15 @@ class TablePlan(Plan):
 
     def recall(self, sources: Entities) -> tuple[int, int]:
         """Return how many sources keep their nearest row of all, of those where it is likely."""
-        records = PackedRecords(sources)
+        records = self.records(sources)
         rows, columns = self._finder.nearest(records)
-        likely = self.log_odds(sources, rows, columns) > 0
+        likely = self.opinion(sources, rows, columns).own > 0
         kept = Candidates.from_pairs(sources, self._ids, *self._find(records))
         return int(kept.contains(rows[likely], columns[likely]).sum()), int(likely.sum())
 
     def score(self, batch: Entities) -> pl.DataFrame:
         with ThreadPool() as pool:
-            pairs = self.pairs(self.search(batch, pool), pool)
-        return as_pairs(Candidates.from_pairs(batch, self._ids, *pairs))
+            return as_pairs(self.pairs(batch, self._ids, self.search(batch, pool), pool))
 
     @property
     def is_global(self) -> bool:
@@ -128,55 +134,69 @@ class TablePlan(Plan):
         rows = pairs["source_id"].rle_id().to_numpy().astype(np.int64)
         ends = Pairs(range(self._source_count), self._ids, rows, self._ids.find(pairs["target_id"]))
         competition = LargeCompetition(ends, np.zeros(len(rows), bool))
-        log_odds = final_log_odds(competition, pairs["score"].to_numpy(), self.matcher)
-        return pairs.with_columns(score=log_odds, probability=sigmoid(log_odds))
+        opinion = Opinion(pairs["score"].to_numpy(), pairs["objections"].to_numpy())
+        log_odds = standing(opinion, competition, self.matcher).log_odds()
+        return pairs.drop("objections").with_columns(score=log_odds, probability=sigmoid(log_odds))
 
     def search(self, source: Entities, pool: ThreadPool) -> list[Callable[[], Found]]:
         """Start to look for candidates, which needs no model and so need not wait for `fit`."""
 
         def find(step: slice) -> Found:
-            records = PackedRecords(source, step)
+            records = self.records(source, step)
             return Found(step.start, records, *self._find(records))
 
         return [pool.start(find, step) for step in _steps(source)]
 
-    def pairs(self, searches: list[Callable[[], Found]], pool: ThreadPool) -> _Scored:
-        """Return the candidates by source, as positions, with their own log-odds."""
+    def pairs(
+        self,
+        source: Entities,
+        target: Entities,
+        searches: list[Callable[[], Found]],
+        pool: ThreadPool,
+    ) -> Candidates:
+        """Return the candidates with their own log-odds, and their `objections` as a detail."""
 
         def score(start: int, records: PackedRecords, rows: Ints, columns: Ints) -> _Scored:
-            return rows + start, columns, self._log_odds(records, rows, columns)
+            return rows + start, columns, *self._opinion(records, rows, columns)
 
         scoring = [pool.start(score, *found()) for found in track(searches, "Searching")]
         parts = [result() for result in track(scoring, "Scoring")]
-        rows, columns, log_odds = map(np.concatenate, zip(*parts, strict=True))
-        return rows, columns, log_odds
+        rows, columns, own, objections = map(np.concatenate, zip(*parts, strict=True))
+        details = pl.DataFrame({"objections": objections})
+        return Candidates.from_pairs(source, target, rows, columns, own, details=details)
 
-    def log_odds(self, source: Entities, rows: Ints, columns: Ints) -> Floats:
-        """Return the own log-odds of any pairs."""
+    def opinion(self, source: Entities, rows: Ints, columns: Ints) -> Opinion:
+        """Judge any pairs on their own."""
         used, places = np.unique(rows, return_inverse=True)
-        return self._log_odds(PackedRecords(source.take(used)), places, columns)
+        return self._opinion(self.records(source.take(used)), places, columns)
 
-    def explainer(self, source: Entities, target: Entities, head_start: float) -> "PlanExplainer":
+    def explainer(
+        self, source: Entities, target: Entities, unrivalled: Unrivalled
+    ) -> "PlanExplainer":
         """Return what accounts for the scores of these sides' pairs."""
-        return PlanExplainer(self, source, target, head_start)
+        return PlanExplainer(self, source, target, unrivalled)
+
+    def records(self, source: Entities, step: slice = slice(None)) -> PackedRecords:
+        """Fold some sources."""
+        return PackedRecords(source, step, self._naming[0])
 
     def views(self, source: PackedRecords, columns: Ints) -> RecordVectors:
         """Set some sources beside these targets."""
         layout = self.model.layout
         for name in [*(pair.source for pair in layout.pairs), *layout.source_codes]:
-            source.columns[name] = source.column(name)
-        return RecordVectors(source, self._target.take(columns), self._corpus)
+            source.columns[name], source.written[name] = source.column(name)
+        return RecordVectors(source, self._target.take(columns), self._corpus, self._naming)
 
     def _find(self, source: PackedRecords) -> tuple[Ints, Ints]:
         least = self._top_k if isinstance(self.matcher, RankedMatcher) else 1
         return self._finder.find(source, least=least, most=self._top_k)
 
-    def _log_odds(self, source: PackedRecords, rows: Ints, columns: Ints) -> Floats:
+    def _opinion(self, source: PackedRecords, rows: Ints, columns: Ints) -> Opinion:
         if not len(rows):
-            return np.zeros(0)
+            return Opinion(np.zeros(0), np.zeros(0))
         used, places = np.unique(columns, return_inverse=True)
         views = self.views(source, used)
-        return self.model.log_odds(measure(views, self.model.layout, rows, places))
+        return self.model.opinion(measure(views, self.model.layout, rows, places))
 
 
 def _steps(side: Entities) -> list[slice]:
@@ -191,11 +211,12 @@ class PlanExplainer:
     plan: TablePlan
     source: Entities
     target: Entities
-    head_start: float
+    unrivalled: Unrivalled
 
     def __call__(self, source: Entity, target: Entity, score: float) -> Account | None:
         row, column = self.source.positions[source.id], self.target.positions[target.id]
-        pair = Candidates.from_pairs(self.source.take([row]), self.target.take([column]), [0], [0])
-        views = self.plan.views(PackedRecords(pair.source), np.array([column]))
-        comparison = compare(pair, np.zeros(1, bool), self.plan.model.layout, views)
-        return RowExplainer(comparison, self.plan.model, self.head_start)(source, target, score)
+        views = self.plan.views(self.plan.records(self.source.take([row])), np.array([column]))
+        model, only = self.plan.model, np.zeros(1, np.int64)
+        return account(
+            model, measure(views, model.layout, only, only), views, 0, 0, self.unrivalled
+        )

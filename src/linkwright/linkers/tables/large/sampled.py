@@ -17,6 +17,7 @@ class SampledCorpus(Corpus):
         self._weights: dict[str, TermWeights] = {}
         self._counts: dict[str, pl.DataFrame] = {}
         self._numbers: dict[str, Floats] = {}
+        self._sizes: dict[str, int] = {}
         self._open = True
 
     def close(self) -> None:
@@ -37,6 +38,9 @@ class SampledCorpus(Corpus):
         if topic not in self._counts:
             return np.ones(len(values), np.int64)
         return values.replace_strict(*self._counts[topic], default=1).to_numpy()
+
+    def size(self, topic: str, size: int) -> int:
+        return self._sizes.setdefault(topic, size) if self._open else self._sizes.get(topic, 0)
 
     def ranks(self, topic: str, numbers: pl.Series) -> tuple[Floats, float]:
         if self._open and topic not in self._numbers:

@@ -8,11 +8,11 @@ import numpy as np
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity, label_texts
 from linkwright.core.explanations import Account, Evidence
-from linkwright.kernels.record_vectors import Records
 from linkwright.linkers.tables.lookup.listing import Listing, keys_of
 from linkwright.linkers.tables.lookup.properties import values_of
 from linkwright.linkers.tables.lookup.rows import closest_name, codes_of
 from linkwright.linkers.tables.lookup.terms import Terms
+from linkwright.linkers.tables.records import Records
 from linkwright.pipeline.explaining import at, listed, quoted, shared_words, take, versus
 
 

@@ -12,11 +12,11 @@ from scipy.sparse import csr_array
 
 from linkwright.core.arrays import Floats, Ints
 from linkwright.core.entities import Entities
-from linkwright.kernels.record_vectors import Records
 from linkwright.kernels.tfidf import Tfidf
 from linkwright.linkers.tables.lookup.listing import Listing
 from linkwright.linkers.tables.lookup.properties import numbers_clash
 from linkwright.linkers.tables.lookup.terms import Terms
+from linkwright.linkers.tables.records import Records
 from linkwright.pipeline.judge import shipped_judges
 
 # Log-odds against "none of them", from `scripts/lookup_weights.py --fit`.
