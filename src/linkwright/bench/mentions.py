@@ -32,7 +32,9 @@ _FIRST = Metric(
 _NCBI = "The 960 test spans, without their types, against all of MEDIC, in shuffled order"
 
 
-class _Offered(BlockingStrategy):
+class Offered(BlockingStrategy):
+    """Gives each mention the candidates that a data set lists for it."""
+
     def __init__(self, offers: Mapping[str, Sequence[str]], among: Entities) -> None:
         self.offers, self.among = offers, among
 
@@ -81,7 +83,7 @@ def _gsc(branches: Sequence[str], folder: Path, seed: int) -> list[Case]:
 
 def _chatel(name: str, folder: Path, seed: int) -> list[Case]:
     mentions, entities, offers, gold = load_chatel(data_file(folder, name), seed)
-    problem = Problem(mentions, entities, {"blocking": _Offered(offers, entities)})
+    problem = Problem(mentions, entities, {"blocking": Offered(offers, entities)})
     texts = zip(mentions.ids, mentions.table["text"], strict=True)
     tuning = {id_ for id_, at in texts if crc32(mentions.texts[at].encode()) % 3 == 0}
     return [Case(problem, lambda links: with_untuned(score_mentions(links, gold), tuning))]

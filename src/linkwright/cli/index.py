@@ -44,8 +44,8 @@ def index(
     Build with `index KB -o INDEX`. Change with `index INDEX --add FILE --remove ID`.
     """
     from linkwright.core.entities import Entities
-    from linkwright.encoders.text import DEFAULT_ENCODER
     from linkwright.formats import read_entities
+    from linkwright.linkers.mentions.languages import Languages
     from linkwright.sources import branches
     from linkwright.sources.index import AliasIndex
     from linkwright.sources.index.storage import is_index
@@ -62,7 +62,9 @@ def index(
             raise LinkwrightError(
                 "-o builds an index from a file; to change one, use index INDEX --add FILE"
             )
-        result = AliasIndex.build(read(path), encoder or DEFAULT_ENCODER, output)
+        concepts = read(path)
+        chosen = encoder or Languages().encoder(Entities.of([]), concepts)
+        result = AliasIndex.build(concepts, chosen, output)
     elif path.is_file() or not (changing or path.is_dir()):
         raise LinkwrightError(f"{path} is not an index; to build one, use index {path} -o INDEX")
     elif add is None and (under or id_column or label):

@@ -80,6 +80,16 @@ def _options(
     under: Under = None,
     recogniser: Recogniser = None,
     trust_remote_code: TrustRemoteCode = False,
+    min_length: Annotated[
+        int | None, Option(metavar="N", help="In plain text, the fewest characters of a mention.")
+    ] = None,
+    skip_words: Annotated[
+        list[str] | None,
+        Option("--skip-word", metavar="WORD", help="In plain text, no mention alone; repeatable."),
+    ] = None,
+    longest_only: Annotated[
+        bool | None, Option("--longest-only", help="In plain text, no mention inside another.")
+    ] = None,
     match: Annotated[
         str,
         Option(

@@ -12,6 +12,7 @@ from linkwright.core.entities import Entities, Origin
 from linkwright.core.entity import Entity
 from linkwright.core.errors import InputError, warn
 from linkwright.core.system.files import PathLike
+from linkwright.formats.io.zips import packed_name
 from linkwright.formats.registry import find_reader
 from linkwright.formats.tables import columns, span_tables
 from linkwright.formats.tables.alias_rows import group_alias_rows
@@ -57,6 +58,12 @@ def read_entities(
     if isinstance(data, Entities):
         return data
     if isinstance(data, str | os.PathLike):
+        if (
+            os.fspath(data).lower().endswith(".zip")
+            and Path(data).is_file()
+            and not packed_name(data)
+        ):
+            raise InputError(data, "this zip file is damaged, or holds several files; unpack it")
         has_columns = id_column is not None or bool(label_columns)
         if reader := find_reader(data, has_columns=has_columns, as_text=as_text):
             return _without_columns(reader(data), has_columns)

@@ -36,7 +36,8 @@ class Format(NamedTuple):
     Args:
         mark: Knows the format by the start of its text, whatever the file is called.
         confirm: What that start must show for the extension to be believed.
-        probe: Knows the format by its path, where it could pass for a table.
+        probe: Knows the format by its path, where it could pass for a table. Annotations that
+            have one lie in several files, which `read` and `write` open by themselves.
         options: The keywords that `read` takes.
         mentions: For spans that count characters and name concepts: what no table would show.
         has_both: Whether this text may hold the gold beside the predictions.
@@ -154,6 +155,8 @@ FORMATS = (
     _annotated("pubtator", "PubTator", _lazy("annotated.pubtator:START.match"),
                suffixes=(".pubtator", ".pubtator.txt"),
                mentions=_shows(r"\A\s*([^\s|][^\t\n|]*)\|t\|.*(\s*\Z|\s+\1(\|a\||\t))")),
+    _annotated("brat", "brat", lambda _: False, suffixes=(".ann", ".brat"), mentions=bool,
+               probe=_lazy("annotated.brat:is_brat")),
     _annotated("gsc", "GSC+", mentions=bool),
     Format("key", "sense keys", "keys", _lazy("lexical.sense_keys:read_sense_keys"),
            _lazy("lexical.sense_keys:write"), (".key", ".key.txt"),
@@ -261,6 +264,11 @@ def suffixes(*holds: Holds) -> list[str]:
     return [suffix for kind in holds for format in holding(kind) for suffix in format.suffixes]
 
 
+def standoff_format(path: PathLike) -> Format | None:
+    """Return the format of annotations that lie apart from their texts, in a file or a folder."""
+    return next((f for f in holding("annotations") if f.probe and f.probe(path)), None)
+
+
 def holds_mentions(head: str) -> bool:
     """Say whether text that starts so has spans that name concepts, and cannot be a table."""
     format = by_content(head, "annotations", "keys")
@@ -287,7 +295,7 @@ def find_reader(
         return None
     # A pipe can be read only once.
     head = read_start(path) if Path(path).is_file() and not has_columns else ""
-    if head and holds_mentions(head):
+    if (head and holds_mentions(head)) or standoff_format(path):
         return _lazy("annotated.mentions:read_mentions")
     if format := by_suffix(path, "entities", head=head):
         return format.read

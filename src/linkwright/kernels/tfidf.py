@@ -42,6 +42,16 @@ class Tfidf:
         model = cls(ngram, terms, unseen_idf - np.log(frequencies + 1), unseen_idf)
         return model, _weigh(counts, model.idf)
 
+    def with_terms_of(self, texts: pl.Series) -> "Tfidf":
+        """Return the same weights for just these texts' terms, so that unseen ones can match."""
+        terms = count_terms(texts, self.ngram)[0]
+        places = np.searchsorted(self.terms, terms)
+        inside = np.flatnonzero(places < len(self.terms))
+        seen = inside[self.terms[places[inside]] == terms[inside]]
+        idf = np.full(len(terms), self.unseen_idf)
+        idf[seen] = self.idf[places[seen]]
+        return Tfidf(self.ngram, terms, idf, self.unseen_idf)
+
     def transform(self, texts: pl.Series) -> csr_array:
         """Return one vector per text, of unit length unless it has unseen terms or none."""
         terms, counts = count_terms(texts, self.ngram)

@@ -47,6 +47,9 @@ def link(
     under: str | Sequence[str] | None = None,
     recogniser: Any = None,
     trust_remote_code: bool = False,
+    min_length: int | None = None,
+    skip_words: str | Collection[str] | None = None,
+    longest_only: bool | None = None,
     llm: "str | LlmClient | None" = None,
     llm_budget: int | None = None,
     llm_top_k: int | None = None,
@@ -93,6 +96,9 @@ def link(
         under: Keep only these concepts of a target ontology, and those below them.
         recogniser: For plain text, a tagger's name or a function that finds the mentions.
         trust_remote_code: Let a GLiNER recogniser's model run code of its own.
+        min_length: For plain text, the fewest characters of a mention.
+        skip_words: For plain text, words and phrases that are never a mention by themselves.
+        longest_only: For plain text, leave out a mention that lies inside another.
         llm: A language model's name, such as `ollama/llama3.1`, or a client, to check the links.
         llm_budget: The most calls to make, for the least certain sources first.
         llm_top_k: How many candidates the model sees.

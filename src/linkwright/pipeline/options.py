@@ -51,6 +51,9 @@ class Options:
     under: str | Sequence[str] | None = None
     recogniser: Any = None
     trust_remote_code: bool = False
+    min_length: int | None = None
+    skip_words: str | Collection[str] | None = None
+    longest_only: bool | None = None
     llm: "str | LlmClient | None" = None
     llm_budget: int | None = None
     llm_top_k: int | None = None

@@ -78,6 +78,8 @@ def _neural(linker: str, kind: str, *tasks: str, **more: Any) -> Method:
     return Method(f"neural:{linker}", tasks, stored_kind=kind, **usual | more)
 
 
+# These say which spans of a text to find, so they go with a saved model too.
+_FINDING = ("min_length", "skip_words", "longest_only")
 _NEEDS_SEEDS = {
     "empty side": "it learns from known links, and an empty side has none",
     "order and ids": "its vectors start at random, node by node",
@@ -89,7 +91,7 @@ METHODS = {
     "mention": Method(
         "mentions:MentionLinker",
         ("el",),
-        ("encoder", "recogniser"),
+        ("encoder", "recogniser", *_FINDING),
         _always,
         stored_kind="mention model",
         trainer="fit",
@@ -160,7 +162,8 @@ def make_linker(name: str | None, request: Request) -> tuple[str, BaseLinker]:
         raise LinkwrightError(f"unknown method {name!r}: use one of {', '.join(sorted(METHODS))}")
     method = METHODS[name]
     # A saved model brings its own settings.
-    takes = ("model",) if method.stored_kind and model is not None else method.takes
+    finding = [option for option in method.takes if option in _FINDING]
+    takes = ("model", *finding) if method.stored_kind and model is not None else method.takes
     if request.options.encoder == "none" and "encoder" not in takes:
         request = replace(request, options=replace(request.options, encoder=None))
     if unused := request.options.given(*METHOD_OPTIONS).keys() - set(takes):
@@ -172,7 +175,7 @@ def make_linker(name: str | None, request: Request) -> tuple[str, BaseLinker]:
     if method.factory:
         return name, resolve_name(f"linkwright.linkers.{method.factory}")(method, request)
     if model is not None:
-        return name, method.linker_class.load(model, **request.options.given("top_k"))
+        return name, method.linker_class.load(model, **request.options.given("top_k", *finding))
     return name, method.linker_class(**request.options.given("top_k", *takes))
 
 

@@ -9,6 +9,7 @@ from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.links import Links
 from linkwright.core.mentions import documents_of, has_spans
+from linkwright.linkers.mentions import MentionLinker
 from linkwright.linkers.tables.classifier import FeatureClassifierLinker
 from linkwright.linkers.tables.lookup.linker import LookupLinker, by_spelling
 from linkwright.pipeline.api import link
@@ -31,6 +32,8 @@ class Service:
         self._in_text = choose(nothing, opened, asked).linker
         if isinstance(self._in_text, FeatureClassifierLinker):
             raise LinkwrightError("this model links whole tables; serve takes one of mentions")
+        if isinstance(self._in_text, MentionLinker):
+            self._in_text = self._in_text.for_target(opened)
         self._lookup = LookupLinker(None if by_spelling(opened) else self._in_text)
         # One worker keeps requests in order, and memory to that of one.
         self._worker = ThreadPoolExecutor(1)

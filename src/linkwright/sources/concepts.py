@@ -1,4 +1,4 @@
-"""What a knowledge base's properties mean: alternative ids and alias counts."""
+"""What a knowledge base's properties mean: alternative ids, alias counts and scopes."""
 
 from math import inf
 
@@ -11,6 +11,10 @@ from linkwright.formats.tables.header_words import header_key
 
 _ALT_IDS = ("altids", "altid", "alternativeids", "alternateids", "altdiseaseids", "obsoleteids")
 _TEXTS = pl.List(pl.String)
+_LOOSE = "loose_synonyms"
+_SCOPES = ("related_synonym", "narrow_synonym", "broad_synonym")
+# Older files call every synonym "related". With this many and no other kind, that says nothing.
+_UNSCOPED_SYNONYMS, _UNSCOPED_SHARE = 30, 0.9
 
 
 def concepts_of(entities: Entities) -> Entities:
@@ -22,6 +26,45 @@ def concepts_of(entities: Entities) -> Entities:
         return entities
     relations = types.is_in([ontology.OBJECT_PROPERTY, ontology.DATA_PROPERTY]).fill_null(False)
     return entities.take((~relations).arg_true().to_numpy()) if relations.any() else entities
+
+
+def with_loose_synonyms(entities: Entities) -> Entities:
+    """Return an ontology with a column of the synonyms that it marks as not exact."""
+    if entities.graph is None:
+        return entities
+    stated = entities.graph.literal_table().filter(pl.col("attribute").is_in(_SCOPES))
+    stated = stated.select(id=pl.first(), attribute="attribute", text=pl.last())
+    synonyms = int((entities.table["labels"].list.len().cast(pl.Int64) - 1).clip(0).sum())
+    related = stated["attribute"] == _SCOPES[0]
+    if related.sum() >= max(_UNSCOPED_SYNONYMS, _UNSCOPED_SHARE * synonyms):
+        stated = stated.filter(~related)
+    if stated.is_empty():
+        return entities
+    loose = entities.table.select("id").join(
+        stated.group_by("id").agg(pl.col("text").unique().sort()),
+        "id",
+        "left",
+        maintain_order="left",
+    )
+    properties = entities.properties.with_columns(loose["text"].fill_null([]).alias(_LOOSE))
+    return Entities(
+        entities.table,
+        properties,
+        graph=entities.graph,
+        texts=entities.texts,
+        origin=entities.origin,
+    )
+
+
+def loose_synonyms(entities: Entities) -> pl.DataFrame:
+    """Return the `id` and `text` of each synonym that is only related, narrower or broader."""
+    entities = with_loose_synonyms(entities)
+    if _LOOSE not in entities.properties:
+        return pl.DataFrame(schema={"id": pl.String, "text": pl.String})
+    rows = entities.table.select(
+        "id", name=entities.names, text=listed(entities.properties[_LOOSE])
+    )
+    return rows.explode("text").filter(pl.col("text") != pl.col("name")).drop("name").unique()
 
 
 def listed(column: pl.Series) -> pl.Series:

@@ -72,7 +72,12 @@ def has_adverb(word: str) -> bool:
     >>> [has_adverb(word) for word in ("severe", "affected", "fever")]
     [True, True, False]
     """
-    adverbs = f"{word}ly", f"{word}ally", re.sub("(?<=th)y$", "ily", word), word[:-1] + "ly"
+    adverbs = (
+        f"{word}ly",
+        f"{word}ally",
+        re.sub("(?<=th)y$", "ily", word),
+        re.sub("le$|ll$|(?<=u)e$", "ly", word),
+    )
     return is_english(word) and (
         word.endswith("ed") or any(is_english(adverb) for adverb in adverbs if adverb != word)
     )
@@ -80,7 +85,14 @@ def has_adverb(word: str) -> bool:
 
 def is_adjective(word: str) -> bool:
     """Tell an adjective that is no noun as well."""
-    return bool(word.strip()) and has_adverb(word) and not is_english(f"{word}s")
+    return bool(word.strip()) and has_adverb(word) and not has_plural(word)
+
+
+def has_plural(word: str) -> bool:
+    """Tell whether a dictionary of English has the word with -s or -es."""
+    return is_english(f"{word}s") or (
+        word.endswith(("s", "sh", "ch", "x")) and is_english(f"{word}es")
+    )
 
 
 def is_english(word: str) -> bool:
@@ -88,6 +100,20 @@ def is_english(word: str) -> bool:
     import simplemma
 
     return bool(simplemma.is_known(word, "en"))
+
+
+def is_proper_noun(word: str) -> bool:
+    """Tell whether a dictionary of English lists the word with a capital, as it does "Turkey"."""
+    import simplemma
+
+    return is_english(word.title()) and simplemma.lemmatize(word.title(), "en")[0].isupper()
+
+
+def is_ordinary_word(word: str) -> bool:
+    """Tell whether a dictionary of English lists the word without a capital."""
+    import simplemma
+
+    return is_english(word.lower()) and simplemma.lemmatize(word.lower(), "en").islower()
 
 
 def is_stop_word(word: str) -> bool:

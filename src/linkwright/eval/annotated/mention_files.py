@@ -110,9 +110,10 @@ def _lined_up(rows: pl.DataFrame, gold: pl.DataFrame) -> pl.DataFrame:
     """Give a mention the gold's id for its place. The document `12.txt` may be the gold's `12`."""
     documents = set(gold["document"])
     stems = {
-        name: PurePosixPath(name).stem
+        name: stem
         for name in set(rows["document"].drop_nulls()) - documents
-        if PurePosixPath(name).stem in documents
+        for stem in (PurePosixPath(name).stem, name.removesuffix(PurePosixPath(name).suffix))
+        if stem in documents
     }
     if stems:
         rows = rows.with_columns(pl.col("document").replace(stems))

@@ -28,6 +28,10 @@ class AnnotatedFile:
         if format is not None and format not in TITLES:
             raise LinkwrightError(f"no format {format!r}: choose from {', '.join(TITLES)}")
         self.name = os.fspath(path)
+        if standoff := registry.standoff_format(path):
+            self.text, self.format = "", standoff.name
+            self._known: str | None = standoff.name
+            return
         data = read_bytes(path)
         self.text = decode(data, self.name)
         if not self.text.strip():
@@ -74,7 +78,7 @@ def read_annotations(
 
     Args:
         format: `conll`, `gliner`, `dygie`, `spert`, `pubtator`, `elevant`, `gsc`, `bioc`,
-            `nif`, `aida` or `zeshel`. By default the content decides.
+            `nif`, `aida`, `brat` or `zeshel`. By default the content decides.
         predicted: Read a system's answers from a DyGIE or ELEVANT file that repeats the gold.
         strict_tags: In CoNLL, ill-formed runs of tags are no entity. By default an `I-` tag may
             begin one, as in conlleval.
@@ -87,6 +91,8 @@ def read_annotations(
 
 def recognise(path: PathLike) -> str | None:
     """Return a key of `TITLES`, `SENSE_KEYS`, or `None` for anything else, such as a table."""
+    if standoff := registry.standoff_format(path):
+        return standoff.name
     if registry.place_of(path) or (Path(path).exists() and not Path(path).is_file()):
         return None  # looking into a pipe would use it up
     return _format_of(peek(read_bytes(path)))

@@ -96,7 +96,7 @@ def _triples(passage: Passage, prefixes: Mapping[str, str]) -> Iterator[Triple]:
     context = NamedNode(f"{base}#char=0,{len(passage.text)}")
     yield from _string(context, "Context", 0, len(passage.text))
     yield Triple(context, NamedNode(_NIF + "isString"), Literal(passage.text))
-    for start, end, kind, ids, probability in passage.mentions:
+    for start, end, kind, ids, probability, _ in passage.mentions:
         node = NamedNode(f"{base}#char={start},{end}")
         if node == context:  # a mention of the whole text needs a name of its own
             node = NamedNode(f"{base}#offset_{start}_{end}")

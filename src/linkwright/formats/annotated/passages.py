@@ -28,6 +28,7 @@ class Mention(NamedTuple):
     type: str | None
     ids: list[str]
     probability: float | None
+    negated: bool
 
 
 class Passage(NamedTuple):
@@ -64,21 +65,23 @@ def linked_passages(links: Links, name: str) -> list[Passage]:
         column: pl.lit(source.properties.get_column(column, default=None))
         for column in ("document", "type")
     }
-    chosen = links.to_frame().group_by("source_id").agg("target_id", pl.min("probability"))
+    frame = links.to_frame()
+    denied = pl.col("negated").any() if "negated" in frame else pl.lit(False).alias("negated")
+    chosen = frame.group_by("source_id").agg("target_id", pl.min("probability"), denied)
     rows = (
         source.table.with_columns(**given)
         .join(chosen, left_on="id", right_on="source_id", how="left", maintain_order="left")
-        .select("document", "text", "start", "end", "type", "target_id", "probability")
+        .select("document", "text", "start", "end", "type", "target_id", "probability", "negated")
     )
     named = texts if isinstance(texts, NamedTexts) else None
     found: dict[tuple[str, int], list[Mention]] = {
         (key, place): [] for place, key in enumerate(named.keys if named else ())
     }
-    for document, text, start, end, kind, ids, probability in rows.iter_rows():
+    for document, text, start, end, kind, ids, probability, negated in rows.iter_rows():
         mentions = found.setdefault((document or str(text + 1), text), [])
         if end > start:
             kind = next(iter(kind), None) if isinstance(kind, list) else kind
-            mentions.append(Mention(start, end, kind, ids or [], probability))
+            mentions.append(Mention(start, end, kind, ids or [], probability, bool(negated)))
     return [
         Passage(
             key,

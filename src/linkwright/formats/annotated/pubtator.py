@@ -85,7 +85,7 @@ def _written(passage: Passage, name: str) -> str:
         spaces = (end.start() for end in _TITLE_END.finditer(passage.text))
         cut = next((place for place in spaces if text[place] == " "), len(text))
     lines = [f"{key}|t|{text[:cut]}", f"{key}|a|{text[cut + 1 :]}"]
-    for start, end, kind, ids, _ in passage.mentions:
+    for start, end, kind, ids, *_ in passage.mentions:
         if bad := [id_ for id_ in ids if concept_ids(id_) != [id_] or _BREAK.search(id_)]:
             raise InputError(name, f"PubTator cannot hold the id {bad[0]!r:.80}; write a table")
         divider = ";" if any(re.match(VARIANT, id_) for id_ in ids) else "|"

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from linkwright.core.errors import InputError
 from linkwright.core.system.encodings import encoding_of, is_marked
 from linkwright.core.system.files import PathLike, atomic_file
-from linkwright.formats.io import limits
+from linkwright.formats.io import limits, zips
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ _SAMPLE_BYTES = 1 << 20
 
 def plain_name(path: PathLike) -> str:
     """Return a file's name in lower case, less the extension of any compression."""
-    name = Path(Path(path).name.lower())
+    name = Path(Path(zips.packed_name(path) or path).name.lower())
     return name.stem if name.suffix in COMPRESSIONS else name.name
 
 
@@ -53,6 +53,9 @@ def format_suffix(path: PathLike) -> str:
 def read_bytes(path: PathLike) -> bytes:
     """Return a file's content, unpacked if its first bytes say that it is compressed."""
     try:
+        if packed := zips.packed_name(path):
+            with zips.open_packed(path, packed) as stream:
+                return _unpack(stream, limits.max_unpacked(Path(path).stat().st_size), path)
         data = Path(path).read_bytes()
     except FileNotFoundError as error:
         raise InputError(path, "no such file") from error
@@ -80,6 +83,10 @@ def read_start(path: PathLike) -> str:
 @contextmanager
 def open_bytes(path: PathLike) -> Iterator[io.BufferedIOBase]:
     """Open a file to read in pieces, unpacked if its first bytes say that it is compressed."""
+    if packed := zips.packed_name(path):
+        with zips.open_packed(path, packed) as stream:
+            yield stream
+        return
     with Path(path).open("rb") as file:
         for compression in COMPRESSIONS.values():
             if re.match(compression.signature, file.peek()):

@@ -122,6 +122,8 @@ def load_links(
     )
     if registry.place_of(path):
         return _from_table(load_table(path, has_header), relations, saved=True)
+    if registry.standoff_format(path):
+        return links_of(read_annotations(path))
     name, data = os.fspath(path), read_bytes(path)
     head = peek(data)
     if Path(path).is_file() and registry.holds_mentions(head):
@@ -144,7 +146,7 @@ def write_links(
 
     Besides tables, `.sssom.tsv` is SSSOM, `.rdf` and `.xml` are Alignment RDF, and `.nt` and
     `.ttl` are `owl:sameAs` triples. In those, a ranking lists candidates and asserts no identity.
-    `.pubtator` and `.nif.ttl` hold the text with all its mentions.
+    `.pubtator`, `.nif.ttl`, and brat's `.ann` and `.brat` hold the text with all its mentions.
 
     Args:
         join: Add both sides' own columns.
@@ -158,7 +160,9 @@ def write_links(
     check_writable(path)
     if join:
         warn(f"{os.fspath(path)}: this format has no place for the two sides' own columns")
-    if format.holds == "annotations":
+    if format.holds == "annotations" and format.probe:
+        format.write(links, os.fspath(path))
+    elif format.holds == "annotations":
         write_bytes(path, format.write(links, os.fspath(path)))
     else:
         frame = written_frame(links, join=False, keep_unmatched=keep_unmatched)

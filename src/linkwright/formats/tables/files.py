@@ -91,7 +91,7 @@ def _check_path(path: PathLike, known_format: bool, choices: str) -> None:
         folder = given.resolve().parent
     except OSError as error:
         raise InputError(path, f"cannot write: {error.strerror}") from error
-    if not known_format:
+    if not known_format or given.suffix.lower() == ".zip":  # which is only read
         raise InputError(path, f"cannot tell the format from the extension; use {choices}")
     if not folder.is_dir():
         raise InputError(path, f"cannot write: there is no folder {given.parent}")

@@ -7,12 +7,15 @@ import polars as pl
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity, description_text, label_texts
 from linkwright.core.explanations import Account, Evidence
+from linkwright.linkers.mentions.finding.documents import DOUBTS
 from linkwright.linkers.mentions.model import MentionModel
 from linkwright.pipeline.explaining import quoted, versus
 
 # Each piece's terms and detail. All other terms compare the mention with the alias.
 _PIECES = {
-    "meaning": (("meaning",), "{names}"),
+    "meaning": (("meaning", "name_meaning", "concept_meaning"), "{names}"),
+    "contrast": (("opposite", "other_number"), "an opposite, or another number or letter: {names}"),
+    "scope": (("loose_synonym",), "the alias is only a related, narrower or broader synonym"),
     "abbreviation": (
         ("other_case", "near_acronym", "unexpanded"),
         "the case or the letters differ, or the document spells it out otherwise",
@@ -21,19 +24,26 @@ _PIECES = {
     "pronoun": (("pronoun",), "the mention is a pronoun, which names nothing"),
     "entry for a name": (("name_entry",), "it is about the name, not a bearer: {concept}"),
     "rest of name": (("rest_of_name",), "more words of {name} stand beside the mention"),
-    "other aliases": (("support", "names"), "how many the concept has, and how they match"),
+    "other aliases": (
+        ("support", "names", "one_name"),
+        "how many the concept has, and how they match",
+    ),
     "prior": (("alias_prior", "prior"), "the knowledge base's counts of alias and concept"),
-    "taught": (("taught", "taught_exact", "taught_concept"), "your annotated mentions"),
+    "annotations": (("learnt_alias", "learnt_exact", "learnt_concept"), "your annotated mentions"),
     "type": (("other_type",), "it lacks the mention's type, which a rival has"),
-    "context": (("context", "description_in_document"), "the document against {concept}"),
+    "context": (
+        ("context", "description_in_document", "description_beside"),
+        "the document against {concept}",
+    ),
     "name in document": (("name_in_document",), "the document has words of {name}"),
+    "is a mention": (("found",), "whether these words are a mention at all{doubts}"),
     "agreement": (("agreement",), "another wording in the document names this concept"),
 }
 
 
 def amounts(pairs: pl.DataFrame, model: MentionModel) -> pl.DataFrame:
     """Return the little that is kept of scored pairs: the text looked up, and each piece's sum."""
-    terms = pl.DataFrame(model.ranking.contributions(pairs))
+    terms = pl.DataFrame(model.ranking.contributions(pairs)).with_columns(pairs["found"])
     groups = {f"+{name}": its for name, (its, _) in _PIECES.items()}
     grouped = {term for its in groups.values() for term in its}
     groups["+alias"] = tuple(term for term in terms.columns if term not in grouped)
@@ -62,6 +72,7 @@ class MentionExplainer:
         texts = {
             "names": versus(pair["reading"], pair["alias"]),
             "name": quoted(name),
+            "doubts": f": {doubts}" if (doubts := source.properties.get(DOUBTS)) else "",
             "concept": quoted(description_text(target) or name),
         }
         evidence = [Evidence("alias", texts["names"], pair["+alias"])]

@@ -1,12 +1,14 @@
 """Fitting the weights to annotated mentions."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import polars as pl
 from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from linkwright.core.arrays import Floats
-from linkwright.linkers.mentions.model import MentionModel, standing
+from linkwright.linkers.mentions.model import MentionModel, namesakes
 from linkwright.pipeline.judge import Judge
 
 # How firmly weights are held to their defaults, so that a few examples change little.
@@ -14,8 +16,14 @@ _PENALTY = 0.5
 _CONFIDENCE_PENALTY = 2.0
 
 
-def fit_weights(pairs: pl.DataFrame, prior: MentionModel) -> MentionModel:
-    """Make each unit's `right` candidates likely among its others. A unit counts `times`."""
+def fit_weights(
+    pairs: pl.DataFrame, prior: MentionModel, signs: Mapping[str, int] | None = None
+) -> MentionModel:
+    """Make each unit's `right` candidates likely among its others. A unit counts `times`.
+
+    Args:
+        signs: 1 for a feature that never counts against a pair, -1 for one that never counts for.
+    """
     pairs = pairs.filter(pl.col("right").any().over("unit"))
     if not pairs.height:
         return prior
@@ -34,14 +42,16 @@ def fit_weights(pairs: pl.DataFrame, prior: MentionModel) -> MentionModel:
         misfit = times[starts] @ np.log(total / good) + _PENALTY * away @ away / 2
         return float(misfit), pull @ features + _PENALTY * away
 
+    limits = {1: (0, None), -1: (None, 0), 0: (None, None)}
+    bounds = [limits[(signs or {}).get(name, 0)] for name in names]
     with threadpool_limits(1, "blas"):
-        fitted = minimize(loss, centre, jac=True, method="L-BFGS-B").x
+        fitted = minimize(loss, centre, jac=True, method="L-BFGS-B", bounds=bounds).x
     return MentionModel(Judge(dict(zip(names, fitted.tolist(), strict=True))), prior.confidence)
 
 
 def fit_confidence(pairs: pl.DataFrame, model: MentionModel) -> MentionModel:
-    """Learn when a unit's best candidate is `right`."""
-    best = standing(pairs)
+    """Learn when a unit's best candidate, or a namesake of it, is `right`."""
+    best = leading(pairs, model)
     confidence = model.confidence.refitted(
         {name: best[name].to_numpy() for name in ("score", "lead", *model.ranking.weights)},
         best["right"].to_numpy(),
@@ -49,3 +59,9 @@ def fit_confidence(pairs: pl.DataFrame, model: MentionModel) -> MentionModel:
         penalty=_CONFIDENCE_PENALTY,
     )
     return MentionModel(model.ranking, confidence)
+
+
+def leading(pairs: pl.DataFrame, model: MentionModel) -> pl.DataFrame:
+    """Return each unit's `standing`, which is `right` if any of the namesakes in front is."""
+    right = (pl.col("right") & pl.col("namesake")).any().over("unit")
+    return model.standing(pairs.with_columns(namesake=namesakes(pairs)).with_columns(right=right))

@@ -11,7 +11,6 @@ from linkwright.linkers.mentions.evidence.lexicon import Lexicon
 from linkwright.linkers.mentions.finding.documents import make_scanner
 from linkwright.linkers.mentions.finding.scanning import Scanner
 from linkwright.linkers.mentions.search import aliases_of
-from linkwright.sources.branches import parent_pairs
 from linkwright.sources.index import AliasIndex
 
 # An index of up to this many concepts is read once, when a job asks for more than a few.
@@ -25,6 +24,7 @@ class Knowledge:
         self.target = target
         self.encoder = encoder
         self._state = _state(target)
+        self._scanners: dict[str | None, Scanner] = {}
 
     def serves(self, target: Entities | EntitySource, encoder: Encoder | None) -> bool:
         """Tell whether this still describes a target."""
@@ -52,11 +52,13 @@ class Knowledge:
             aliases_of(self.target if isinstance(self.target, Entities) else Entities.of([]))
         )
 
-    @cached_property
-    def scanner(self) -> Scanner:
-        """What finds the mentions of a searchable target in plain text."""
-        concepts = self.target if isinstance(self.target, Entities) else self.index.entities()
-        return make_scanner(self.index.all_aliases(), parent_pairs(concepts), self.encoder)
+    def scanner(self, language: str | None) -> Scanner:
+        """Return what finds the mentions of a searchable target, in text of this language."""
+        if language not in self._scanners:
+            concepts = self.target if isinstance(self.target, Entities) else self.index.entities()
+            aliases = self.index.all_aliases()
+            self._scanners[language] = make_scanner(aliases, concepts, self.encoder, language)
+        return self._scanners[language]
 
     def resolve(self, id_: str) -> str | None:
         """Return the own id of the concept that an id means."""

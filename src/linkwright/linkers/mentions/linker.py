@@ -2,7 +2,7 @@
 
 import copy
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -10,23 +10,32 @@ import numpy as np
 import polars as pl
 
 from linkwright.blocking import BlockingStrategy
-from linkwright.core.arrays import Floats, Ints
+from linkwright.core.arrays import Ints
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError
+from linkwright.core.internal import internal
+from linkwright.core.mentions import has_spans
 from linkwright.core.source import EntitySource
 from linkwright.core.system.files import PathLike
 from linkwright.core.system.progress import track
-from linkwright.encoders import Encoder, TextEncoder, load_encoder
+from linkwright.encoders import Encoder, load_encoder
 from linkwright.linkers.mentions import stored
 from linkwright.linkers.mentions.evidence.ranking import Evidence, whole_or_parts
 from linkwright.linkers.mentions.evidence.readings import read_mentions, with_parts
 from linkwright.linkers.mentions.explanation import MentionExplainer, amounts
-from linkwright.linkers.mentions.finding.documents import BY_ALIAS, find_mentions, scan_documents
+from linkwright.linkers.mentions.finding.controls import Controls
+from linkwright.linkers.mentions.finding.documents import (
+    MENTION_CHANCE,
+    recognise_documents,
+    scan_documents,
+)
 from linkwright.linkers.mentions.knowledge import Knowledge
+from linkwright.linkers.mentions.languages import Languages
 from linkwright.linkers.mentions.learnt_aliases import LearntAliases
-from linkwright.linkers.mentions.matcher import PartMatcher
-from linkwright.linkers.mentions.model import MentionModel
+from linkwright.linkers.mentions.matcher import THRESHOLD, PartMatcher
+from linkwright.linkers.mentions.model import MentionModel, shares
+from linkwright.linkers.mentions.negation import negated
 from linkwright.linkers.mentions.search import Search
 from linkwright.linkers.mentions.training import learn_from_gold, read_gold
 from linkwright.matching import Matcher
@@ -36,9 +45,8 @@ from linkwright.pipeline.text_plan import TextPlan
 from linkwright.sources.index import AliasIndex
 
 _AUTO = "auto"
-_THRESHOLD = 0.3
 _MENTIONS_PER_STEP = 10_000
-_RESULT = ("mention", "id", "score", "probability", "alias", "part")
+_RESULT = ("mention", "id", "score", "probability", "alias", "part", "negated")
 
 _logger = logging.getLogger(__name__)
 
@@ -54,14 +62,20 @@ class MentionLinker(BaseLinker):
         matcher: By default each mention's best concept, if its probability is 0.3 or more.
         top_k: How many candidates to list for each mention. At least 10 are considered.
         encoder: A model's name, `none`, or any object with `encode`. By default an index's own,
-            or else a small English model.
+            or else a small English model, or a multilingual one for other languages.
         recogniser: For plain text, a tagger's name or a function that finds the mentions. By
             default they are found by the knowledge base's aliases.
+        min_length: In plain text, the fewest characters of a mention.
+        skip_words: In plain text, words and phrases that are never a mention by themselves.
+        longest_only: In plain text, leave out a mention that lies inside another.
     """
 
     _breaks_ties_by_position = False
     # The mentions whose links are all known, so that no other candidate of theirs is right.
     _answered: Sequence[str] = ()
+    # In a copy that serves one job: its target, and the language of its text.
+    _settled: Knowledge | None = None
+    _settled_language: str | None = None
 
     def __init__(
         self,
@@ -70,16 +84,21 @@ class MentionLinker(BaseLinker):
         top_k: int = 10,
         encoder: str | Encoder | None = _AUTO,
         recogniser: Any = None,
+        min_length: int = 1,
+        skip_words: str | Iterable[str] = (),
+        longest_only: bool = False,
     ) -> None:
-        self.matcher = matcher or PartMatcher(min_probability=_THRESHOLD)
+        self.matcher = matcher or PartMatcher(min_probability=THRESHOLD)
         self.top_k = self._depth_for(top_k)
         self.recogniser = recogniser
-        self._follows_index = encoder == _AUTO
+        self._controls = Controls.of(min_length, skip_words, longest_only)
+        self._chooses_encoder = encoder == _AUTO
+        self._languages = Languages()
         if isinstance(encoder, str):
-            encoder = TextEncoder() if self._follows_index else load_encoder(encoder)
+            encoder = self._languages.english if self._chooses_encoder else load_encoder(encoder)
         self.encoder = encoder
         self._fitted: tuple[MentionModel, LearntAliases] | None = None
-        # A list, so that copies of this linker share the index of the latest target.
+        # A list, so that copies of this linker share the indexes of the latest target.
         self._latest: list[Knowledge] = []
 
     def fit(self, source: Any, target: Any, known: Any, validation: Any = None) -> Self:
@@ -88,7 +107,7 @@ class MentionLinker(BaseLinker):
         It holds documents out by itself, so it has no use for `validation`.
         """
         source, target = self._read(source, target, None)
-        knowledge = self._knowledge(target)
+        knowledge = self._knowledge(source, target)
         gold = read_gold([] if known is None else known, source, knowledge.resolve)
         if not gold["id"].count():
             raise LinkwrightError("there are no known links to learn from")
@@ -101,7 +120,7 @@ class MentionLinker(BaseLinker):
     def score(self, candidates: Candidates, job: Job) -> Candidates:
         source, target = candidates.source, candidates.target
         if not isinstance(candidates.explainer, MentionExplainer):  # else the search scored them
-            knowledge = self._latest[0] if self._latest else self._knowledge(target)
+            knowledge = self._settled or self._knowledge(source, target)
             pairs = pl.concat(self._scored(source, knowledge, candidates))
             candidates = _candidates(source, target, pairs)
         if not self._answered or candidates.probabilities is None:
@@ -114,17 +133,27 @@ class MentionLinker(BaseLinker):
     ) -> Plan | None:
         # A subclass or a blocker may look across documents.
         plain = type(self) is MentionLinker and self.blocking is BaseLinker.blocking
-        return TextPlan(self, target, "el") if plain else None
+        return TextPlan(self._for_job(sample, target), target, "el") if plain else None
 
     def find_mentions(self, documents: Entities, target: Entities | EntitySource) -> Entities:
-        knowledge = self._knowledge(target)
+        knowledge = self._knowledge(documents, target)
         if not knowledge.searchable and self.recogniser is None:
             raise LinkwrightError(
                 f"{type(target).__name__} cannot list its names, so plain text needs a recogniser"
             )
         if self.recogniser is None:
-            return scan_documents(documents, knowledge.scanner)
-        return find_mentions(documents, AliasIndex.build(Entities.of([])), self.recogniser)
+            language = self._language(documents) or self._languages.of_target(target)
+            return scan_documents(documents, knowledge.scanner(language), self._controls)
+        return recognise_documents(documents, self.recogniser, self._controls)
+
+    @internal
+    def for_target(self, target: Entities | EntitySource) -> Self:
+        """Return a copy whose encoder suits a target, and which no source makes load another."""
+        linker = copy.copy(self)
+        if self._chooses_encoder and not self._fitted and not isinstance(target, AliasIndex):
+            linker.encoder = self._languages.encoder(Entities.of([]), target)
+            linker._chooses_encoder = False
+        return linker
 
     def save(self, folder: PathLike) -> None:
         """Store the weights, the annotated names and the encoder's name in a folder."""
@@ -135,9 +164,9 @@ class MentionLinker(BaseLinker):
     @classmethod
     def load(cls, folder: PathLike, **options: Any) -> Self:
         """Open what `save` stored. `options` are the constructor's."""
-        model, taught = stored.load(folder, options.pop("encoder", None))
-        linker = cls(encoder=taught.encoder, **options)
-        linker._fitted = model, taught
+        model, learnt = stored.load(folder, options.pop("encoder", None))
+        linker = cls(encoder=learnt.encoder, **options)
+        linker._fitted = model, learnt
         return linker
 
     def _adapt(
@@ -147,9 +176,8 @@ class MentionLinker(BaseLinker):
         blocking: BlockingStrategy | None,
         known: Any,
     ) -> tuple[Self, Any]:
-        linker, knowledge = copy.copy(self), self._knowledge(target)
-        # Another thread may link to another target meanwhile.
-        linker._latest = [knowledge]
+        linker = self._for_job(source, target)
+        knowledge = linker._knowledge(source, target)
         if known is None:
             return linker, None
         gold = read_gold(known, source, knowledge.resolve)
@@ -162,23 +190,39 @@ class MentionLinker(BaseLinker):
     def _propose(
         self, source: Entities, target: Entities | EntitySource, blocking: BlockingStrategy
     ) -> Candidates:
-        knowledge = self._knowledge(target)
+        knowledge = self._knowledge(source, target)
         if (offered := self._offered(source, knowledge, blocking)) is not None:
             return offered
         pairs = pl.concat(self._scored(source, knowledge, None))
         return _candidates(source, knowledge.entities(pairs["id"].unique().sort().to_list()), pairs)
 
-    def _knowledge(self, target: Entities | EntitySource) -> Knowledge:
+    def _for_job(self, source: Entities, target: Entities | EntitySource) -> Self:
+        """Return a copy that keeps to one encoder and language, whatever each batch looks like."""
+        linker = copy.copy(self)
+        linker._settled_language = self._language(source)
+        linker._settled = self._knowledge(source, target)
+        return linker
+
+    def _language(self, source: Entities) -> str | None:
+        return self._settled_language if self._settled else self._languages.of_source(source)
+
+    def _knowledge(self, source: Entities, target: Entities | EntitySource) -> Knowledge:
+        if self._settled and self._settled.serves(target, self._settled.encoder):
+            return self._settled
         encoder = self.encoder if self._fitted is None else self._fitted[1].encoder
+        chooses = self._chooses_encoder and self._fitted is None
         if isinstance(target, AliasIndex):
-            if self._follows_index and self._fitted is None:
+            if chooses:
                 encoder = target.encoder
             elif encoder is not None:
                 target.check_encoder(encoder)
-        for latest in self._latest[:]:
-            if latest.serves(target, encoder):
-                return latest
-        self._latest[:] = [knowledge := Knowledge(target, encoder)]
+        elif chooses:
+            encoder = self._languages.encoder(source, target)
+        # Another thread may link to another target meanwhile.
+        kept = [each for each in self._latest if each.serves(target, each.encoder)]
+        knowledge = next((each for each in kept if each.encoder is encoder), None)
+        if knowledge is None:
+            self._latest[:] = [*kept[-1:], knowledge := Knowledge(target, encoder)]
         return knowledge
 
     def _learnt(self, knowledge: Knowledge) -> tuple[MentionModel, LearntAliases]:
@@ -203,11 +247,11 @@ class MentionLinker(BaseLinker):
         readings: pl.DataFrame,
         knowledge: Knowledge,
         offered: Candidates | None,
-        taught: LearntAliases,
+        learnt: LearntAliases,
         *,
         quick: bool = False,
     ) -> Evidence:
-        search = Search(knowledge.lexicon, taught, knowledge.encoder)
+        search = Search(knowledge.lexicon, learnt, knowledge.encoder)
         if offered is None:
             return search.in_index(
                 readings, source.texts, knowledge.index, knowledge.concepts, self.top_k, quick=quick
@@ -229,7 +273,7 @@ class MentionLinker(BaseLinker):
             source.texts,
             gold,
             self._learnt(knowledge),
-            lambda part, taught: self._gather(source, part, knowledge, offered, taught),
+            lambda part, learnt: self._gather(source, part, knowledge, offered, learnt),
             self.top_k,
         )
         _logger.info("learnt from %d mentions", gold["mention"].n_unique())
@@ -238,34 +282,33 @@ class MentionLinker(BaseLinker):
         self, source: Entities, knowledge: Knowledge, offered: Candidates | None
     ) -> Iterator[pl.DataFrame]:
         """Yield the scored pairs of whole documents, some thousands of mentions at a time."""
-        model, taught = self._learnt(knowledge)
+        model, learnt = self._learnt(knowledge)
         readings = read_mentions(source)
+        readings = readings.with_columns(negated(readings, source.texts, self._language(source)))
         # Context may choose among the concepts of an alias that was found, and no further.
-        quick = self.matcher.decides and (
-            knowledge.encoder is None or BY_ALIAS in source.properties
-        )
+        found = source.properties.get_column(MENTION_CHANCE, default=None)
+        quick = self.matcher.decides and (knowledge.encoder is None or found is not None)
         step = pl.int_range(pl.len()) // _MENTIONS_PER_STEP
         steps = readings.with_columns(step=step).with_columns(pl.col("step").min().over("document"))
         for part in track(steps.partition_by("step", include_key=False) or [readings], "Linking"):
-            units = with_parts(part) if offered is None else part
+            units = with_parts(part) if offered is None and found is None else part
             units = units.with_columns(
                 unit=pl.int_range(pl.len()), parts=pl.len().over("mention") - 1
             )
-            evidence = self._gather(source, units, knowledge, offered, taught, quick=quick)
+            evidence = self._gather(source, units, knowledge, offered, learnt, quick=quick)
             pairs = evidence.rank(model, self.top_k if offered is None else None)
-            pairs = whole_or_parts(pairs.with_columns(probability=_probabilities(pairs, model)))
+            pairs = whole_or_parts(_judged(pairs, model, found))
             yield pairs.select(_RESULT).hstack(amounts(pairs, model))
 
 
-def _probabilities(pairs: pl.DataFrame, model: MentionModel) -> Floats:
-    """Judge the best candidates that nothing tells apart as one, and let them share its chance."""
-    best = pl.col("score") == pl.col("score").first().over("unit")
-    judged, sharers = pairs.select(
-        judged=~best | pl.col("unit").is_first_distinct(),
-        sharers=pl.when(best).then(best.sum().over("unit")).otherwise(1),
+def _judged(pairs: pl.DataFrame, model: MentionModel, found: pl.Series | None) -> pl.DataFrame:
+    """Add each `probability`. A found span's candidates share its chance of being a mention."""
+    if found is None:
+        return pairs.with_columns(probability=model.probabilities(pairs), found=0.0)
+    chance = found.cast(pl.Float64).gather(pairs["mention"])
+    return pairs.with_columns(
+        probability=chance * shares(pairs), found=chance.log(), score=pairs["score"] + chance.log()
     )
-    chances = model.probabilities(pairs.filter(judged))
-    return np.asarray(chances[np.cumsum(judged.to_numpy()) - 1] / sharers.to_numpy())
 
 
 def _positions(side: Entities, ids: pl.Series) -> Ints:
@@ -280,5 +323,5 @@ def _candidates(source: Entities, target: Entities, pairs: pl.DataFrame) -> Cand
         _positions(target, pairs["id"]),
         pairs["score"].to_numpy(),
         pairs["probability"].to_numpy(),
-        pairs.select("alias", "part"),
+        pairs.select("alias", "part", *["negated"] * has_spans(source)),
     ).explained_by(MentionExplainer(source, pairs))

@@ -7,6 +7,8 @@ from linkwright.core.arrays import Mask
 from linkwright.core.candidates import Candidates
 from linkwright.matching import GreedyMatcher
 
+THRESHOLD = 0.3
+
 
 class PartMatcher(GreedyMatcher):
     """Links each source to its best candidate, and each `part` of a split one to its own."""

@@ -1,9 +1,7 @@
 """A pair's score as a sum of named terms, and the probability that it is right."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,6 +10,16 @@ from linkwright.core.arrays import Floats
 from linkwright.pipeline.judge import Judge, shipped_judges
 
 _CLEAR_LEAD = 4.0
+# The features that are 1 for a mention that is a concept's main name.
+_OF_THE_SAME_NAME = (
+    *("exact", "same_words", "spelling", "trigrams", "mention_covered", "alias_covered", "head"),
+    *("meaning", "name_meaning", "concept_meaning", "preferred"),
+)
+# In a large knowledge base, some wrong concept gets this share of that name's score. A small one
+# has no such rival, which must not make its best candidate look surer.
+_CHANCE_SHARE = 0.35
+# An opposite, or another numbered type, stays under the usual threshold however alike it looks.
+_MOST_FOR_A_CONTRAST = 0.25
 
 
 @dataclass(frozen=True)
@@ -24,30 +32,37 @@ class MentionModel:
     @classmethod
     def default(cls, *, with_encoder: bool) -> "MentionModel":
         """Return the weights that stand until a linker is fitted."""
-        judges = shipped_judges(__package__)
-        return cls(judges["meaning" if with_encoder else "wording"], judges["confidence"])
-
-    @classmethod
-    def from_json(cls, content: Mapping[str, Any]) -> "MentionModel":
-        """Read stored weights, or raise `KeyError`, `TypeError` or `ValueError`."""
-        names = cls.default(with_encoder=True).ranking.weights
-        weights = {"intercept": 0.0} | {name: content["weights"][name] for name in names}
-        return cls(Judge.from_json(weights), Judge.from_json(content["confidence"]))
+        judges, mode = shipped_judges(__package__), "meaning" if with_encoder else "wording"
+        return cls(judges[f"ranking by {mode}"], judges[f"confidence by {mode}"])
 
     def score(self, pairs: pl.DataFrame) -> pl.Series:
         """Return the sum of the terms, rounded so that equal pairs tie."""
         return pl.Series("score", self.ranking.log_odds(pairs)).round(9)
 
     def probabilities(self, pairs: pl.DataFrame) -> Floats:
-        """Return the chance of each scored pair. Rows come by `unit`, best first."""
-        best = standing(pairs)
-        first = pairs["unit"].is_first_distinct().to_numpy()
-        units = np.cumsum(first) - 1
-        top = self.confidence.probabilities(best)[units]
-        odds = np.exp(pairs["score"].to_numpy() - best["score"].to_numpy()[units])
-        rivals = np.bincount(units, odds * ~first)[units]
-        others = np.minimum(top * odds, (1 - top) * odds / np.maximum(rivals, 1e-300))
-        return np.asarray(np.where(first, top, others))
+        """Return the chance of each scored pair. Rows come by `unit`, best first.
+
+        The best candidate and its namesakes divide one chance among them, by their scores.
+        """
+        units = np.cumsum(pairs["unit"].is_first_distinct().to_numpy()) - 1
+        top = self.confidence.probabilities(self.standing(pairs))[units]
+        share, leading = shares(pairs), namesakes(pairs).to_numpy()
+        ours, theirs = (np.bincount(units, share * each)[units] for each in (leading, ~leading))
+        others = np.minimum(top / ours, (1 - top) / np.maximum(theirs, 1e-300))
+        contrasts = (pairs["opposite"] + pairs["other_number"]).to_numpy() > 0
+        most = np.where(contrasts, _MOST_FOR_A_CONTRAST, 1)
+        return np.asarray(np.clip(share * np.where(leading, top / ours, others), 0, most))
+
+    def standing(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        """Return each unit's first row, with the `lead` of it and its namesakes, in log-odds."""
+        first, leading = pairs["unit"].is_first_distinct(), namesakes(pairs).to_numpy()
+        best, units = pairs.filter(first), first.cum_sum().to_numpy() - 1
+        top = best["score"].to_numpy()
+        odds = np.exp(pairs["score"].to_numpy() - top[units])
+        # Namesakes count as one, so that a twin makes the best candidate no surer.
+        rivals = np.bincount(units, odds * ~leading) + math.exp(-_CLEAR_LEAD)
+        chance = _CHANCE_SHARE * sum(self.ranking.weights[name] for name in _OF_THE_SAME_NAME)
+        return best.with_columns(lead=-np.logaddexp(np.log(rivals), chance - top))
 
 
 def shares(pairs: pl.DataFrame) -> Floats:
@@ -61,9 +76,8 @@ def shares(pairs: pl.DataFrame) -> Floats:
     )
 
 
-def standing(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Return each unit's first row, with its `lead`: its log-odds against the others."""
-    first = pairs["unit"].is_first_distinct()
-    share = shares(pairs)[first.to_numpy()]
-    lead = np.log(share) - np.log(1 - share + math.exp(-_CLEAR_LEAD))
-    return pairs.filter(first).with_columns(lead=lead)
+def namesakes(pairs: pl.DataFrame) -> pl.Series:
+    """Mark each unit's first row, and those that have its alias or its score."""
+    alike = (pl.col("alias").str.to_lowercase(), pl.col("score"))
+    marks = pl.any_horizontal(each == each.first().over("unit") for each in alike)
+    return pairs.select(marks).to_series()

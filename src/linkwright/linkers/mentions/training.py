@@ -59,7 +59,7 @@ def learn_from_gold(
 
     Each document is scored with the aliases of other folds only, as a new one would be.
     """
-    prior, taught = start
+    prior, learnt = start
     readings = readings.join(gold, on="mention", how="semi")
     if not readings.height:
         return start
@@ -68,7 +68,7 @@ def learn_from_gold(
     ]
     fold = pl.Series([crc32(key.encode(errors="replace")) % _FOLDS for key in keys])
     folds = [
-        gather(readings.filter(fold == number), taught.plus(readings.filter(fold != number), gold))
+        gather(readings.filter(fold == number), learnt.plus(readings.filter(fold != number), gold))
         for number in track(fold.unique().sort().to_list(), "Learning")
     ]
 
@@ -86,6 +86,6 @@ def learn_from_gold(
         model = fit_weights(examples(model, folds), prior)
     hidden = examples(model, [replace(part, hidden=gold) for part in folds])
     hidden = hidden.with_columns(unit=-1 - pl.col("unit"), times=pl.col("times") * _HIDDEN)
-    return fit_confidence(pl.concat([examples(model, folds), hidden]), model), taught.plus(
+    return fit_confidence(pl.concat([examples(model, folds), hidden]), model), learnt.plus(
         readings, gold
     )

@@ -14,7 +14,7 @@ from linkwright.core.errors import LinkwrightError, require_positive
 from linkwright.core.internal import internal
 from linkwright.core.source import EntitySource
 from linkwright.encoders.text import Encoder
-from linkwright.kernels.groups import best_per_group
+from linkwright.kernels.groups import best_per_group, expand_ranges
 from linkwright.sources.identifiers import choose_concept
 from linkwright.sources.index import spelling
 from linkwright.sources.index.packing import hash_keys
@@ -99,6 +99,21 @@ class Lookups(EntitySource):
         parts = [segment.arrays["vectors"][own] for segment, own in self._split(distinct)]
         width = max((segment.arrays["vectors"].shape[1] for segment in self._segments), default=0)
         return np.concatenate([np.zeros((0, width), np.float32), *parts])[places]
+
+    @internal
+    def aliases_of(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
+        """Return `(rows, aliases)` for concepts' own ids, by row and with the main name first."""
+        found = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
+        for segment in self._segments:
+            rows, concepts = segment.locate(ids)
+            owners = segment.arrays["alias.concepts"]
+            bounds = np.add.outer([0, 1], concepts).astype(owners.dtype)
+            starts, ends = np.searchsorted(owners, bounds)
+            places, aliases = expand_ranges(starts, ends - starts)
+            found.append((rows[places], segment.first + aliases))
+        rows, aliases = map(np.concatenate, zip(*found, strict=True))
+        order = np.argsort(rows, kind="stable")
+        return rows[order], aliases[order]
 
     @internal
     def all_aliases(self) -> pl.DataFrame:

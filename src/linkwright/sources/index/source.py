@@ -17,7 +17,7 @@ from linkwright.core.system.files import PathLike
 from linkwright.encoders.text import Encoder, load_encoder
 from linkwright.formats.entities import EntitiesLike, read_entities
 from linkwright.sources.branches import with_parents
-from linkwright.sources.concepts import concepts_of
+from linkwright.sources.concepts import concepts_of, with_loose_synonyms
 from linkwright.sources.index import encoding
 from linkwright.sources.index.lookups import Lookups, resolve_in
 from linkwright.sources.index.segment import Segment, entities_of, pack_segment
@@ -57,7 +57,7 @@ class AliasIndex(Lookups):
             encoder: An encoder or a model's name, to search by meaning too.
             folder: Where to store the index, in place of any that is there. By default in memory.
         """
-        concepts = with_parents(concepts_of(read_entities(entities)))
+        concepts = _as_concepts(entities)
         encoder = load_encoder(encoder) if isinstance(encoder, str) else encoder
         if folder is None:
             index = cls(MemoryStore(), concepts.origin.name, encoder)
@@ -114,7 +114,7 @@ class AliasIndex(Lookups):
 
     def update(self, *, add: EntitiesLike = (), remove: str | Iterable[str] = ()) -> None:
         """Remove and then add, as one write: both happen, or neither."""
-        concepts = with_parents(concepts_of(read_entities(add)))
+        concepts = _as_concepts(add)
         if len(concepts) and self.encoder is None:
             self.check_encoder(None)
         with self._writing() as segments:
@@ -176,6 +176,11 @@ class AliasIndex(Lookups):
         if replaced := tuple(segment for segment in self._segments if segment.name not in names):
             self._retired = replaced
         self._segments = tuple(segments)
+
+
+def _as_concepts(entities: EntitiesLike) -> Entities:
+    """Turn what a graph says of scopes and parents into columns, which an index keeps."""
+    return with_parents(with_loose_synonyms(concepts_of(read_entities(entities))))
 
 
 def _next_alias(segments: Sequence[Segment]) -> int:

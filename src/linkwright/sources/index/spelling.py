@@ -13,7 +13,7 @@ from linkwright.core.system.threads import thread_count
 from linkwright.kernels.recall import report_recall
 from linkwright.kernels.sparse_products import top_products
 from linkwright.kernels.sparse_topk import HOW, largest_products, rarest_terms
-from linkwright.kernels.tfidf import Tfidf, count_terms
+from linkwright.kernels.tfidf import Tfidf
 from linkwright.sources.index.packing import Arrays
 from linkwright.text.normalise import words
 
@@ -44,12 +44,8 @@ def pack_spellings(texts: pl.Series, weights: Arrays | None) -> Arrays:
 def weigh(texts: pl.Series, weights: Arrays) -> tuple[Tfidf, csr_array]:
     """Return the texts' own terms, and their unit vectors over those terms."""
     plain = words(texts)
-    terms = count_terms(plain, _NGRAM)[0]
-    unseen = float(weights["unseen_idf"][0])
-    idf = np.full(len(terms), unseen)
-    seen, columns = _shared(terms, weights["terms"])
-    idf[seen] = weights["idf"][columns]
-    model = Tfidf(_NGRAM, terms, idf, unseen)
+    known = Tfidf(_NGRAM, weights["terms"], weights["idf"], float(weights["unseen_idf"][0]))
+    model = known.with_terms_of(plain)
     return model, model.transform(plain)
 
 

@@ -12,6 +12,7 @@ from linkwright.core.system.cache import cache_folder
 from linkwright.core.system.downloads import retrieve
 from linkwright.formats.io.bundles import is_archive
 from linkwright.formats.io.streams import format_suffix, read_start
+from linkwright.formats.io.zips import packed_name
 from linkwright.formats.lexical.wordnet_database import DATA_FILES
 
 NAME = "wordnet"
@@ -45,7 +46,8 @@ def is_wordnet(data: object) -> bool:
     if not path.is_file():
         return False
     if is_archive(path):
-        return True  # no other target comes as an archive, and its reader names any fault
+        # No other target is an archive of several files, and its reader names any fault.
+        return packed_name(path) is None and not path.name.lower().endswith(".obo.zip")
     return format_suffix(path) in (".xml", ".lmf") and is_lmf(path)
 
 

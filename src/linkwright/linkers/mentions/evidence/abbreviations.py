@@ -10,7 +10,9 @@ from collections.abc import Iterable, Mapping
 _BRACKETED = re.compile(r"[(\[]\s*([^()\[\];,]{2,80}?)\s*[)\];,]")
 _TO_CLAUSE_END = re.compile(r"(?s).*(?:[.;:!?]\s|[(\[])")
 _WORD = re.compile(r"[^\W_]+")
+_PAIR = re.compile(r"(?s)(.*\w)(?:/| and | or )([\w -]+)")
 _LONGEST_SHORT = 10
+_LONGEST_PAIRED = 4  # words
 _REACH = 200
 
 
@@ -40,6 +42,9 @@ def definitions(text: str, mentions_by_end: Mapping[int, str] | None = None) -> 
         if inside in found:
             continue
         before = text[start : match.start()].rstrip()
+        if paired := _paired(inside, before):
+            found = paired | found
+            continue
         if is_short_form(inside):
             ended = _TO_CLAUSE_END.match(before)
             short, long = inside, _long_form(inside, before[ended.end() :] if ended else before)
@@ -77,14 +82,9 @@ def expand(text: str, long_forms: Mapping[str, str]) -> str:
             continue
         if short.endswith("s") and short not in text and short[:-1].isupper():
             short = short[:-1]
-        start = text.find(short)
-        if start < 0:
+        if not (used := re.search(rf"(?<![^\W_]){re.escape(short)}s?(?![^\W_])", text)):
             continue
-        before, after = text[:start], text[start + len(short) :]
-        if after[:1] == "s":
-            after = after[1:]
-        if before[-1:].isalnum() or after[:1].isalnum():
-            continue
+        before, after = text[: used.start()], text[used.end() :]
         if before.rstrip().endswith("(") and long.lower()[-4:] in before.lower():
             text = before.rstrip("( ") + after.lstrip().removeprefix(")")
         else:
@@ -92,10 +92,10 @@ def expand(text: str, long_forms: Mapping[str, str]) -> str:
     return text
 
 
-def _long_form(short: str, clause: str) -> str | None:
+def _long_form(short: str, clause: str, fewest_words: int = 0) -> str | None:
     """Match the short form's characters from the right; its first must begin a word."""
     letters = [letter.lower() for letter in short if letter.isalnum()]
-    most = min(len(letters) + 5, 2 * len(letters))
+    most = max(min(len(letters) + 5, 2 * len(letters)), fewest_words)
     window = " ".join(clause.rsplit(None, most)[-most:])
     lowered = window.replace("İ", "I").lower()  # the one letter that grows in lower case
     at = len(window)
@@ -107,6 +107,20 @@ def _long_form(short: str, clause: str) -> str | None:
             return None
     long = window[window.rfind(" ", 0, at) + 1 :]
     return long if len(long) > len(short) else None
+
+
+def _paired(inside: str, before: str) -> dict[str, str]:
+    """Read "hearing loss and tinnitus (HL/T)" as two definitions."""
+    shorts = inside.split("/")
+    if len(shorts) != 2 or not all(short.isalpha() and len(short) < 6 for short in shorts):
+        return {}
+    if not (parts := _PAIR.fullmatch(before)):
+        return {}
+    first, second = (
+        _long_form(shorts[0], parts[1], _LONGEST_PAIRED),
+        _long_form(shorts[1], parts[2]),
+    )
+    return dict(zip(shorts, (first, second), strict=True)) if first and second == parts[2] else {}
 
 
 def _shares_letters(short: str, long: str) -> bool:

@@ -13,6 +13,10 @@ from linkwright.linkers.mentions.evidence.lexicon import Lexicon, tokens
 _WINDOW = 150  # characters on each side
 _DESCRIPTION = 300
 _USUAL_COSINE = 0.3
+# A description of names alone, such as "Ohio, United States", has no topic to compare.
+_ORDINARY_WORD = r"(?:^|\s)[\p{Ll}\p{Lo}]"
+# Passages are dear to encode, so that is done only for rivals whose scores are this close.
+_CONTESTED = 4.0
 
 
 def cosines(encoder: Encoder, left: pl.Series, right: pl.Series) -> Floats:
@@ -51,8 +55,11 @@ def compare_context(
     pairs = pairs.with_columns(pl.col("^.*_in_document$").fill_null(0.0))
 
     fit = np.zeros(pairs.height)
-    described = pairs.with_row_index("row").filter(
-        pl.col("document") >= 0, pl.col("description").str.len_chars() > 0
+    near = pl.col("score") > pl.col("score").max().over("unit") - _CONTESTED
+    described = (
+        pairs.with_row_index("row")
+        .filter(near, near.sum().over("unit") > 1)
+        .filter(pl.col("document") >= 0, pl.col("description").str.contains(_ORDINARY_WORD))
     )
     if encoder is not None and described.height:
         spans = described.select("document", "start", "end").rows()

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from linkwright.kernels.tfidf import Tfidf
 from linkwright.text.english import base_form
-from linkwright.text.normalise import fold
+from linkwright.text.normalise import fold, words
+from linkwright.text.scripts import greek_names
 from linkwright.text.synonyms import SynonymMiner
 
 # Bounds the time and memory that a very large knowledge base takes.
-_MOST_NAMES = 300_000
+_MOST_NAMES, _MOST_SPELLINGS = 300_000, 10_000
 
 
 def tokens(texts: pl.Series) -> pl.DataFrame:
@@ -19,7 +21,8 @@ def tokens(texts: pl.Series) -> pl.DataFrame:
     >>> tokens(pl.Series(["Wilms' tumours, type II"]))["word"].to_list()
     ['wilm', 'tumor', 'type', '2']
     """
-    found = texts.str.replace_all(r"['’][sS]\b", "").str.extract_all(r"[\p{L}\p{M}]+|\p{N}+")
+    bare = greek_names(texts).str.replace_all(r"['’][sS]\b", "")
+    found = bare.str.extract_all(r"[\p{L}\p{M}]+|\p{N}+")
     flat = pl.DataFrame({"word": found}).with_row_index("row").explode("word").drop_nulls()
     distinct = flat["word"].unique()
     plain = pl.Series(map(base_form, fold(distinct)), dtype=pl.String)
@@ -40,11 +43,13 @@ class Lexicon:
         words: Each `word`'s `rarity` and how `optional` it is, both from 0 to 1.
         swaps: How `alike` a `word` and an `other` are, from 0 to 1.
         sizes: How many `names` each `id` has.
+        trigrams: How rare each run of three characters is.
     """
 
     words: pl.DataFrame
     swaps: pl.DataFrame
     sizes: pl.DataFrame
+    trigrams: Tfidf
 
     @classmethod
     def of(cls, aliases: pl.DataFrame) -> "Lexicon":
@@ -58,7 +63,7 @@ class Lexicon:
         )
         dropped = miner.swaps().filter(word="").select("support", word="other")
         total = sizes.height // max(step, 1) + 20
-        words = miner.uses.join(dropped, on="word", how="left").select(
+        weights = miner.uses.join(dropped, on="word", how="left").select(
             "word",
             rarity=1 - pl.col("count").log() / np.log(total),
             optional=pl.col("support").fill_null(0) / (pl.col("count") + 3),
@@ -72,7 +77,10 @@ class Lexicon:
         )
         chance = 1.5 + 0.04 * pl.min_horizontal("count", "others")
         alike = pl.col("support") / (pl.col("support") + chance)
-        return cls(words, swaps.select("word", "other", alike=alike), sizes)
+        spellings = aliases["text"].unique().sort()
+        sample = spellings.gather_every(len(spellings) // _MOST_SPELLINGS + 1)
+        swaps = swaps.select("word", "other", alike=alike)
+        return cls(weights, swaps, sizes, Tfidf.fit(words(sample), 3))
 
     def describe(self, words: pl.DataFrame) -> pl.DataFrame:
         """Add `rarity` and `optional` to a table that has a `word`."""

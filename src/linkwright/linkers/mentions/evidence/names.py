@@ -9,19 +9,25 @@ from rapidfuzz.process import cpdist
 
 from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.kernels.groups import expand_ranges
+from linkwright.linkers.mentions.evidence.doublets import said_once_each
 from linkwright.linkers.mentions.evidence.lexicon import Lexicon, tokens
 from linkwright.linkers.mentions.evidence.proper_names import CAPITALISED
+from linkwright.text.contrasts import contrasts
 from linkwright.text.normalise import exact_key, fold
 
 # Longer texts are no names, and their words would be compared all with all.
 _MOST_WORDS = 40
+_CONTRASTS = {
+    "other_number": ("numbers differ", "amounts differ", "letters differ"),
+    "opposite": ("negation", "opposites"),
+}
 
 
 def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     """Add the features of each row's `text` and `alias`. A row's owe nothing to other rows."""
     texts = pl.concat([hits["text"], hits["alias"]]).unique().sort()
     left, right = (texts.search_sorted(hits[name]).to_numpy() for name in ("text", "alias"))
-    flat = tokens(texts).filter(pl.int_range(pl.len()).over("row") < _MOST_WORDS)
+    flat = tokens(said_once_each(texts)).filter(pl.int_range(pl.len()).over("row") < _MOST_WORDS)
     vocabulary = lexicon.describe(flat.select(pl.col("word").unique().sort()))
     codes = vocabulary["word"].search_sorted(flat["word"]).to_numpy().astype(np.int64)
     lengths = np.bincount(flat["row"].to_numpy(), minlength=len(texts))
@@ -63,6 +69,9 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     for name in ("run", "bag"):
         forms = texts.clone().scatter(joined["row"], joined[name])
         spelling = np.maximum(spelling, _each(Indel.normalized_similarity, forms, left, right))
+    phrases = pl.repeat("", len(texts), eager=True).scatter(joined["row"], joined["bag"])
+    weighed = lexicon.trigrams.with_terms_of(phrases).transform(phrases)
+    trigrams = np.asarray(weighed[left].multiply(weighed[right]).sum(axis=1), float).round(5)
     exact = np.zeros(hits.height, bool)
     near = np.flatnonzero(spelling > 0.9)
     written = (fold(hits[name][near]) for name in ("text", "alias"))
@@ -73,6 +82,7 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     return hits.with_columns(
         **{name: pl.Series(values, dtype=pl.Float64) for name, values in features.items()},
         spelling=spelling,
+        trigrams=trigrams,
         # "Faraday" is likelier "Michael Faraday" than "Faraday (company)".
         last_name=(text.str.contains(CAPITALISED) & ends) * 1.0,
         initials=_are_initials(texts, left, right) * (spelling < 1) * 1.0,
@@ -82,6 +92,16 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
         other_case=(acronym[left] != acronym[right]).astype(float),
         near_acronym=((acronym[left] | acronym[right]) & (spelling < 1)).astype(float),
     )
+
+
+def compare_contrasts(pairs: pl.DataFrame) -> pl.DataFrame:
+    """Add what makes a `reading` and an `alias` name different things, alike as they may look."""
+    rows = np.flatnonzero(pairs["same_words"].to_numpy() + pairs["unexpanded"].to_numpy() == 0)
+    found = contrasts(pairs["reading"], pairs["alias"], rows, rows)
+    columns = {name: np.zeros(pairs.height) for name in _CONTRASTS}
+    for name, kinds in _CONTRASTS.items():
+        columns[name][rows] = np.max([found[kind] == 1 for kind in kinds], axis=0)
+    return pairs.with_columns(**columns)
 
 
 def _are_initials(texts: pl.Series, left: Ints, right: Ints) -> Mask:

@@ -8,9 +8,9 @@ import polars as pl
 
 from linkwright.core.entities import Entities
 from linkwright.encoders import Encoder
-from linkwright.kernels.logistic import sigmoid
 from linkwright.linkers.mentions.evidence.context import agreement, compare_context
 from linkwright.linkers.mentions.evidence.lexicon import Lexicon
+from linkwright.linkers.mentions.evidence.names import compare_contrasts
 from linkwright.linkers.mentions.evidence.proper_names import compare_proper_names
 from linkwright.linkers.mentions.evidence.readings import first_of
 from linkwright.linkers.mentions.model import MentionModel, shares
@@ -19,8 +19,6 @@ from linkwright.linkers.mentions.model import MentionModel, shares
 _SURE_PART = 0.7
 # Nor is it split if one alias has this much of its wording.
 _WHOLLY = 0.95
-# Name scores about which a wording begins to vouch for a concept elsewhere in its document.
-_VOUCHING_SCORE = 12.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +49,7 @@ class Evidence:
         best = (
             names.with_columns(support=(pl.col("score") - top).exp())
             .with_columns(pl.col("support").sum().over("text", "id").log().round(9))
-            .sort("score", "alias", "taught", descending=[True, False, False])
+            .sort("score", "alias", "learnt_alias", descending=[True, False, False])
             .unique(["text", "id"], keep="first")
             .join(self.concepts, on="id")
         )
@@ -75,15 +73,17 @@ class Evidence:
         pairs = pairs.with_columns(
             other_type=(~same & same.any().over("unit")).fill_null(False).cast(pl.Float64)
         )
-        vouching = sigmoid(pairs["score"].to_numpy() - _VOUCHING_SCORE)
-        pairs = compare_proper_names(pairs, self.texts, self.lexicon)
+        pairs = compare_proper_names(compare_contrasts(pairs), self.texts, self.lexicon)
+        pairs = pairs.with_columns(model.score(pairs))
         pairs = compare_context(pairs, self.texts, self.lexicon, self.encoder)
+        # A wording vouches for a concept elsewhere in its document as far as it spells an alias.
+        vouching = (pairs["mention_covered"] * pairs["alias_covered"]).sqrt().to_numpy()
         chances = shares(pairs.with_columns(model.score(pairs))) * vouching
         pairs = pairs.with_columns(agreement=agreement(pairs, chances))
         return _best_first(pairs.with_columns(model.score(pairs)), "unit", top_k)
 
 
-def describe_concepts(concepts: Entities, lexicon: Lexicon, taught: pl.DataFrame) -> pl.DataFrame:
+def describe_concepts(concepts: Entities, lexicon: Lexicon, learnt: pl.DataFrame) -> pl.DataFrame:
     """Return what is known of each concept, whatever the mention."""
     nothing = pl.Series([None] * len(concepts), dtype=pl.String)
     kind, prior = (
@@ -99,12 +99,16 @@ def describe_concepts(concepts: Entities, lexicon: Lexicon, taught: pl.DataFrame
     )
     # Ties owe nothing to the order of rows or of ids.
     ties = [crc32(f"{name} {id_}".encode()) for name, id_ in table.select("name", "id").rows()]
-    uses = taught.group_by("id").agg(taught_concept=pl.col("count").sum().log1p())
+    uses = learnt.group_by("id").agg(learnt_concept=pl.col("count").sum().log1p())
     return (
         table.with_columns(tie=pl.Series(ties, dtype=pl.Int64))
         .join(lexicon.sizes, on="id", how="left")
         .join(uses, on="id", how="left")
-        .with_columns(pl.col("names").fill_null(1).log(), pl.col("taught_concept").fill_null(0.0))
+        .with_columns(
+            pl.col("names").fill_null(1).log(),
+            pl.col("learnt_concept").fill_null(0.0),
+            one_name=(pl.col("names").fill_null(1) == 1) * 1.0,
+        )
     )
 
 

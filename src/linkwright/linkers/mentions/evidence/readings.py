@@ -12,6 +12,7 @@ from linkwright.linkers.mentions.evidence.abbreviations import (
     spelled_out,
 )
 from linkwright.linkers.mentions.evidence.composites import splits
+from linkwright.linkers.mentions.evidence.doublets import said_once
 
 _SCHEMA = {
     "mention": pl.Int64,
@@ -34,7 +35,7 @@ def read_mentions(mentions: Entities) -> pl.DataFrame:
     for place, (document, start, end, name) in enumerate(columns.iter_rows()):
         if not name and start is not None:
             name = mentions.texts[document][start:end]
-        if surface := " ".join((name or "").split()):
+        if surface := said_once(" ".join((name or "").split())):
             by_document[-1 - place if document is None else document].append(
                 (place, start, end, surface)
             )
@@ -43,7 +44,7 @@ def read_mentions(mentions: Entities) -> pl.DataFrame:
         members.sort(key=lambda member: (member[1] or 0, -len(member[3]), member[3]))
         surfaces = list(dict.fromkeys(member[3] for member in members))
         long_forms = {}
-        if document >= 0 and any(surface != surface.lower() for surface in surfaces):
+        if document >= 0:
             by_end = {end: surface for _, _, end, surface in reversed(members)}
             long_forms = definitions(mentions.texts[document], by_end)
             for short in filter(is_short_form, surfaces):
@@ -68,7 +69,7 @@ def with_parts(readings: pl.DataFrame) -> pl.DataFrame:
     more = readings.drop("part").join(
         table.unique(maintain_order=True), on="text", maintain_order="left_right"
     )
-    return pl.concat([readings, more.with_columns(text="part", surface="part")])
+    return pl.concat([readings, more.with_columns(text="part", surface="part")], how="diagonal")
 
 
 def first_of(column: pl.Series) -> pl.Series:

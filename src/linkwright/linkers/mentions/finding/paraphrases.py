@@ -16,13 +16,14 @@ import numpy as np
 from linkwright.core.arrays import unit_rows
 from linkwright.encoders import Encoder
 from linkwright.linkers.mentions.finding.lexicon import (
-    Alias,
     Lexicon,
     dangles,
     has_object,
+    turns_head,
 )
+from linkwright.linkers.mentions.finding.matches import Alias
 from linkwright.linkers.mentions.finding.swaps import Bag
-from linkwright.linkers.mentions.finding.words import Word, is_symbol, words_of
+from linkwright.linkers.mentions.finding.words import Word, is_symbol
 from linkwright.text.english import is_stop_word, root
 
 LONGEST_PARAPHRASE = 5  # in words that are not linking
@@ -104,7 +105,8 @@ class Paraphrases:
             for cost, bag in bags
             if cost <= self._budget and (symbols <= set(bag) or symbols == set(roots))
             for alias in self._lexicon.aliases[bag]
-            if not dangles(words[-1], list(words_of(alias.text)))
+            for named in [list(self._lexicon.words_of(alias.spelling))]
+            if not (dangles(words[-1], named) or turns_head(words, named))
         ]
         return sorted(found, key=lambda p: (p.cost, not p.alias.preferred, p.alias))[
             :_MOST_PROPOSALS

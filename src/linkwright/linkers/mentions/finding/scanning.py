@@ -7,29 +7,25 @@ from itertools import islice
 from typing import NamedTuple
 
 from linkwright.linkers.mentions.finding.hierarchy import Hierarchy
-from linkwright.linkers.mentions.finding.lexicon import LONGEST_ALIAS, Alias, Lexicon
+from linkwright.linkers.mentions.finding.lexicon import LONGEST_ALIAS, Lexicon
 from linkwright.linkers.mentions.finding.lists import list_items
+from linkwright.linkers.mentions.finding.matches import Alias, Match
 from linkwright.linkers.mentions.finding.paraphrases import LONGEST_PARAPHRASE, Paraphrases
 from linkwright.linkers.mentions.finding.words import Word, words_of
-from linkwright.text.english import is_english, uninflected
+from linkwright.text.adjectives import nouns_of
+from linkwright.text.english import is_english
 
 _BLOCK = 4096  # words held at once
 _MARGIN = LONGEST_ALIAS
+_POSSESSIVES = tuple(mark + letter for mark in "'’ʼ" for letter in "sS")
 _HYPHENS = ("-", "‐", "‑")
-
-
-class Match(NamedTuple):
-    """A span of a text, and the alias that it stands for."""
-
-    start: int
-    end: int
-    alias: Alias
 
 
 class _Run(NamedTuple):
     first: int
     last: int
     alias: Alias
+    way: str
 
     @property
     def places(self) -> range:
@@ -47,9 +43,9 @@ class Scanner:
     def scan(self, text: str) -> list[Match]:
         """Return the distinct spans that name a concept, in order."""
         found = []
-        for words, own in _blocks(text):
+        for words, own in _blocks(self.lexicon.words_of(text)):
             spelled = list(self._spelled(words, text))
-            whole = spelled + self._reworded(words, text, spelled)
+            whole = spelled + self._reworded(words, text, spelled) + self._adjectives(words, text)
             listed = self._listed(words, text, whole)
             around = _longer_runs(whole)
             whole = [
@@ -58,8 +54,8 @@ class Scanner:
                 if run.first < run.last or self._counts_alone(run, words, text, around[run.first])
             ]
             found += [
-                _with_edges(Match(words[first].start, words[last].end, alias), text)
-                for first, last, alias in _without_repeats(whole + listed)
+                _with_edges(Match(words[first].start, words[last].end, alias, way), text)
+                for first, last, alias, way in _without_repeats(whole + listed)
                 if first in own
             ]
         return sorted(found, key=lambda match: (match.start, -match.end))
@@ -82,7 +78,7 @@ class Scanner:
                 if not words[last].linking and (
                     alias := self.lexicon.look_up(words[first : last + 1], text)
                 ):
-                    runs.append(_Run(first, last, alias))
+                    runs.append(_Run(first, last, alias, "spelled"))
             yield from reversed(runs)
 
     def _reworded(self, words: list[Word], text: str, spelled: list[_Run]) -> list[_Run]:
@@ -102,8 +98,25 @@ class Scanner:
                 ):
                     spans.append((first, last))
         aliases = self.paraphrases.look_up([words[a : b + 1] for a, b in spans], text)
-        longest = {b: _Run(a, b, one) for (a, b), one in zip(spans, aliases, strict=True) if one}
+        longest = {
+            b: _Run(a, b, one, "reworded")
+            for (a, b), one in zip(spans, aliases, strict=True)
+            if one
+        }
         return list(longest.values())
+
+    def _adjectives(self, words: list[Word], text: str) -> list[_Run]:
+        """Return the adjectives of aliases, as "retinal" and "South African" are."""
+        found = []
+        for last, word in enumerate(words):
+            if not nouns_of(text[word.start : word.end]):
+                continue
+            is_pair = last > 0 and not word.gap and text[words[last - 1].start].isupper()
+            for first in range(last - (is_pair and text[word.start].isupper()), last + 1):
+                if alias := self.lexicon.noun_of(text[words[first].start : word.end]):
+                    found.append(_Run(first, last, alias, "adjective"))
+                    break
+        return found
 
     def _listed(self, words: list[Word], text: str, whole: list[_Run]) -> list[_Run]:
         """Return the items of lists. A span runs from the first word used to the last."""
@@ -113,11 +126,15 @@ class Scanner:
             if item[0].linking or item[-1].linking or not all(map(self.lexicon.knows, item)):
                 continue
             if alias := self.lexicon.look_up(item, text):
-                found.append(_Run(places[0], places[-1], alias))
+                found.append(_Run(places[0], places[-1], alias, "listed"))
             elif self.lexicon.ends_phrase(words, places[-1]):
                 unspelled.append((places[0], places[-1], item))
         aliases = self.paraphrases.look_up([item for _, _, item in unspelled], text)
-        found += [_Run(a, b, one) for (a, b, _), one in zip(unspelled, aliases, strict=True) if one]
+        found += [
+            _Run(a, b, one, "listed")
+            for (a, b, _), one in zip(unspelled, aliases, strict=True)
+            if one
+        ]
         return found
 
     def _counts_alone(self, run: _Run, words: list[Word], text: str, around: list[_Run]) -> bool:
@@ -125,7 +142,7 @@ class Scanner:
         word, concept = words[run.first], run.alias.id
         if around:
             # An "acoustic neuroma" is a schwannoma, so it is no mention of a neuroma.
-            return not _is_derived(word, run.alias) and any(
+            return run.way == "spelled" and any(
                 self.hierarchy.may_be_kind_of(longer.alias.id, concept) for longer in around
             )
         is_participle = word.form.endswith("ing") and text[word.start].islower()
@@ -138,9 +155,8 @@ class Scanner:
         return not self.hierarchy.describes(concept)
 
 
-def _blocks(text: str) -> Iterator[tuple[list[Word], range]]:
+def _blocks(stream: Iterator[Word]) -> Iterator[tuple[list[Word], range]]:
     """Yield overlapping lists of words, and the places in each where its own mentions start."""
-    stream = words_of(text)
     words, first = list(islice(stream, _BLOCK)), 0
     while more := list(islice(stream, _BLOCK)):
         yield words, range(first, len(words) - _MARGIN)
@@ -168,23 +184,19 @@ def _continues_name(words: Sequence[Word], place: int, text: str) -> bool:
     )
 
 
-def _is_derived(word: Word, alias: Alias) -> bool:
-    """Tell the "myotonic" of "myotonic dystrophy", which there is no mention of myotonia."""
-    return all(uninflected(word.form) != uninflected(own.form) for own in words_of(alias.text))
-
-
 def _with_edges(match: Match, text: str) -> Match:
-    """Take in the alias's own "The", "." or ")", where the text has it too."""
-    name = match.alias.text
+    """Take in the alias's own "The", "." or ")", and leave out a possessive that is not its own."""
+    name = match.alias.spelling
+    if text[match.start : match.end].endswith(_POSSESSIVES) and not name.endswith(_POSSESSIVES):
+        return match._replace(end=match.end - 2)
     inner = [word for word in words_of(name) if not word.linking]
     before, after = name[: inner[0].start].lstrip(), name[inner[-1].end :].rstrip()
     start, end = match.start - len(before), match.end + len(after)
     opens = start >= 0 and text[start : match.start].lower() == before.lower()
     closes = text[match.end : end] == after
-    return Match(
-        start if opens and not text[start - 1 : start].isalnum() else match.start,
-        end if closes and not text[end : end + 1].isalnum() else match.end,
-        match.alias,
+    return match._replace(
+        start=start if opens and not text[start - 1 : start].isalnum() else match.start,
+        end=end if closes and not text[end : end + 1].isalnum() else match.end,
     )
 
 
