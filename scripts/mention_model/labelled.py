@@ -11,6 +11,8 @@ from linkwright.linkers.mentions.training import read_gold
 DEPTH = 15
 # What a set weighs in a fit, in examples, unless it has fewer.
 SET_WEIGHT = 600
+# The sets differ in what they count as a mention, so there each has the same say.
+TEXT_WEIGHT = 300
 
 
 class Examples:
@@ -59,9 +61,15 @@ def _spans(corpus, knowledge, gold):
         written = pl.Series(
             [text[match.start : match.end].lower() for match in matches], dtype=pl.String
         )
-        tables.append(features.with_columns(right=pl.Series(right, dtype=pl.Boolean), text=written))
+        around = places.filter(text=at).select("start", "end").rows()
+        inside = [
+            any(a <= start and end <= b and (a, b) != (start, end) for a, b in around)
+            for start, end, *_ in matches
+        ]
+        right, inside = (pl.Series(each, dtype=pl.Boolean) for each in (right, inside))
+        tables.append(features.with_columns(right=right, inside=inside, text=written))
     spans = pl.concat(tables)
     if corpus.marks == "longest":  # then it says nothing of the mentions inside those
-        spans = spans.filter(nested=0)
+        spans = spans.filter(inside=False)
     spans = spans.with_columns(times=pl.len().over("text") ** -0.5)
-    return spans.with_columns(pl.col("times") * min(1, SET_WEIGHT / spans["times"].sum()))
+    return spans.with_columns(pl.col("times") * TEXT_WEIGHT / spans["times"].sum())

@@ -53,7 +53,10 @@ def fit_confidence(pairs: pl.DataFrame, model: MentionModel) -> MentionModel:
     """Learn when a unit's best candidate, or a namesake of it, is `right`."""
     best = leading(pairs, model)
     confidence = model.confidence.refitted(
-        {name: best[name].to_numpy() for name in ("score", "lead", *model.ranking.weights)},
+        {
+            name: best[name].to_numpy()
+            for name in ("score", "lead", "main_name", *model.ranking.weights)
+        },
         best["right"].to_numpy(),
         counts=best["times"].to_numpy(),
         penalty=_CONFIDENCE_PENALTY,

@@ -62,7 +62,10 @@ class MentionModel:
         # Namesakes count as one, so that a twin makes the best candidate no surer.
         rivals = np.bincount(units, odds * ~leading) + math.exp(-_CLEAR_LEAD)
         chance = _CHANCE_SHARE * sum(self.ranking.weights[name] for name in _OF_THE_SAME_NAME)
-        return best.with_columns(lead=-np.logaddexp(np.log(rivals), chance - top))
+        return best.with_columns(
+            lead=-np.logaddexp(np.log(rivals), chance - top),
+            main_name=pl.col("exact") * pl.col("preferred"),
+        )
 
 
 def shares(pairs: pl.DataFrame) -> Floats:

@@ -74,7 +74,7 @@ def make_scanner(
     aliases = aliases.join(loose, ["id", "text"], "left").with_columns(
         pl.col("loose").is_not_null()
     )
-    lexicon = Lexicon(aliases, language or "en")
+    lexicon = Lexicon(aliases, concepts.table.select("id", text="description"), language or "en")
     hierarchy = Hierarchy(parent_pairs(concepts), aliases)
     return Scanner(lexicon, Paraphrases(lexicon, encoder), hierarchy)
 

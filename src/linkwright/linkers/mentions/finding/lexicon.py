@@ -41,6 +41,7 @@ class Lexicon:
 
     Args:
         aliases: Columns `id`, `text`, `preferred` and `loose`.
+        descriptions: Columns `id` and `text`.
         language: Whose inflections are undone.
 
     Attributes:
@@ -51,7 +52,7 @@ class Lexicon:
         proper_names: Whether the names are of the kind that always has a capital.
     """
 
-    def __init__(self, aliases: pl.DataFrame, language: str = "en") -> None:
+    def __init__(self, aliases: pl.DataFrame, descriptions: pl.DataFrame, language: str) -> None:
         self.language = language
         self.aliases: dict[Bag, list[Alias]] = {}
         self._qualified: Counter[str] = Counter()
@@ -73,6 +74,7 @@ class Lexicon:
         self.has_case = bool(2 * phrases.str.contains(r"\p{Ll}").sum() >= len(phrases))
         names = aliases["text"].filter(aliases["preferred"])
         self._concepts = len(names)
+        self._uses = _uses(pl.concat([aliases.select("id", "text"), descriptions.drop_nulls()]))
         self.crowding = len(names) / (len(names) + _FEW_CONCEPTS)
         self.capitals_mark_names = language not in _CAPITALISE_NOUNS
         self.proper_names = self.capitals_mark_names and lists_proper_names(names)
@@ -85,6 +87,12 @@ class Lexicon:
         """Return how far the main names end in a word, as "cell" does in a list of cells."""
         forms = [each.form for each in self.words_of(word)]
         return math.sqrt(self._heads[root(forms[-1])] / (self._concepts + _FEW_CONCEPTS))
+
+    def use_share(self, word: str) -> float:
+        """Return how far the concepts' names and descriptions use a word."""
+        return math.sqrt(
+            self._uses.get(word.removesuffix("s"), 0) / (self._concepts + _FEW_CONCEPTS)
+        )
 
     def is_shared(self, alias: Alias) -> bool:
         """Tell whether another concept has the same alias."""
@@ -232,6 +240,14 @@ def has_object(words: Sequence[Word]) -> bool:
         after.linking and after.form in ARTICLES and not word.linking
         for word, after in pairwise(words)
     )
+
+
+def _uses(texts: pl.DataFrame) -> dict[str, int]:
+    """Count the other concepts that use each word, with or without a final s."""
+    words = pl.col("text").str.to_lowercase().str.extract_all(r"\p{L}{3,}")
+    flat = texts.with_columns(words).explode("text").drop_nulls()
+    counts = flat.group_by(pl.col("text").str.strip_suffix("s")).agg(pl.n_unique("id") - 1)
+    return dict(counts.filter(pl.col("id") > 0).iter_rows())
 
 
 def _is_small_word(word: Word, text: str) -> bool:
