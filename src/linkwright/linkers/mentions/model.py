@@ -9,7 +9,7 @@ import polars as pl
 from linkwright.core.arrays import Floats
 from linkwright.pipeline.judge import Judge, shipped_judges
 
-_CLEAR_LEAD = 4.0
+_CLEAR_LEAD = 5.0
 # The features that are 1 for a mention that is a concept's main name.
 _OF_THE_SAME_NAME = (
     *("exact", "same_words", "spelling", "trigrams", "mention_covered", "alias_covered", "head"),
