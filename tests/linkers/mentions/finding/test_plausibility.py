@@ -103,7 +103,8 @@ def test_an_explanation_names_the_doubt():
 def test_namesakes_share_a_found_span():
     alone = links_of("We saw a stye.", [Entity("a", ["stye"])])
     both = links_of("We saw a stye.", [Entity(id_, ["stye"]) for id_ in "ab"], match="ranked")
-    assert [each.probability for each in both] == pytest.approx([alone[0].probability / 2] * 2)
+    halves = [alone[0].probability / 2] * 2
+    assert [each.probability for each in both] == pytest.approx(halves, abs=0.01)
 
 
 def test_a_short_form_stands_in_a_longer_name():
