@@ -2,7 +2,6 @@
 
 import copy
 import logging
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -17,14 +16,14 @@ from linkwright.encoders import Encoder, load_encoder
 from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.tables.candidates import RecordOverlap
 from linkwright.linkers.tables.comparison import Comparison, compare
-from linkwright.linkers.tables.explanation import RowExplainer, on_its_own
+from linkwright.linkers.tables.explanation import RowExplainer
 from linkwright.linkers.tables.fitting import adapted
 from linkwright.linkers.tables.layout import Layout
 from linkwright.linkers.tables.meaning import Meanings
-from linkwright.linkers.tables.model import Opinion, RecordModel
+from linkwright.linkers.tables.model import RecordModel
 from linkwright.linkers.tables.naming import find_naming
 from linkwright.linkers.tables.records import RecordVectors
-from linkwright.linkers.tables.standing import standing
+from linkwright.linkers.tables.standing import competed, standing
 from linkwright.linkers.tables.teaching import taught
 from linkwright.matching import Matcher
 from linkwright.matching.competition import Competition, LargeCompetition, Pairs
@@ -123,10 +122,10 @@ class TableLinker(BaseLinker):
             searches = plan.search(source, pool)
             places = sample.find(source.table["id"][rows])
             self._fit(plan, sample, target, (places[places >= 0], columns[places >= 0]))
-            found = plan.pairs(source, target, searches, pool)
+            found = Candidates.from_pairs(source, target, *plan.pairs(searches, pool))
         linker = copy.copy(self)
         linker._large, linker._breaks_ties_by_position = plan, False
-        linker._found = found.explained_by(plan.explainer(source, target, on_its_own))
+        linker._found = found.explained_by(plan.explainer(source, target, 0.0))
         located = {"source_id": source.table["id"][rows], "target_id": target.table["id"][columns]}
         return linker, pl.DataFrame(located) if len(rows) else None
 
@@ -143,17 +142,13 @@ class TableLinker(BaseLinker):
         return Candidates.from_pairs(source, found.target, *pairs)
 
     def _score_large(self, plan: "TablePlan", candidates: Candidates, job: Job) -> Candidates:
-        source, target, details = candidates.source, candidates.target, candidates.details
-        if candidates.explainer is None or details is None:  # a subclass has replaced the scores
-            own = plan.opinion(source, candidates.sources, candidates.targets)
-        else:
-            own = Opinion(candidates.scores, details["objections"].fill_null(0).to_numpy())
-        candidates = replace(candidates, details=None)
+        source, target, own = candidates.source, candidates.target, candidates.scores
+        if candidates.explainer is None:  # a subclass has replaced the scores of the search
+            own = plan.log_odds(source, candidates.sources, candidates.targets)
         known = candidates.contains(job.known_sources, job.known_targets)
         competition = LargeCompetition(candidates, known, job.rejected)
-        found = standing(own, competition, job.matcher)
-        explainer = plan.explainer(source, target, found.unrivalled)
-        return with_log_odds(candidates, found.log_odds()).explained_by(explainer)
+        scored = with_log_odds(candidates, competed(own, competition, job.matcher))
+        return scored.explained_by(plan.explainer(source, target, competition.head_start))
 
     def _unfitted(
         self, sample: Entities, target: Entities, source_count: int, pool: ThreadPool

@@ -65,6 +65,20 @@ class Standing:
         return float(Standing(pairs, self.tables, self.head_start).log_odds()[0])
 
 
+def competed(own: Floats, competition: Competition, matcher: Matcher) -> Floats:
+    """Return the competition's opinion, which is all that large tables get.
+
+    They show well enough how many rows have a partner, and the second judge has seen none so large.
+    """
+    pairs, likely = competition.pairs, (own > _LIKELY) & ~competition.rejected
+    ours, theirs = (
+        likely & (own > _best_other(owners, own) - _TIE)
+        for owners in (pairs.sources, pairs.targets)
+    )
+    competition.expect_copies(at_source=theirs, at_target=ours)
+    return final_log_odds(competition, own, matcher)
+
+
 def standing(opinion: Opinion, competition: Competition, matcher: Matcher) -> Standing:
     """Let the pairs compete, taking a matcher's word for how many links a row may have."""
     pairs, own = competition.pairs, np.where(competition.known, KNOWN_LOG_ODDS, opinion.own)
@@ -75,9 +89,7 @@ def standing(opinion: Opinion, competition: Competition, matcher: Matcher) -> St
     for end in ENDS:
         features |= _rivalry(end, owners[end], own)
 
-    ours, theirs = ((own > _LIKELY) & (features[f"{end}'s lead"] > -_TIE) for end in ENDS)
-    competition.expect_copies(at_source=theirs, at_target=ours)
-    features["competed"] = final_log_odds(competition, own, matcher)
+    features["competed"] = competed(own, competition, matcher)
 
     chances = sigmoid(own)
     tables: dict[str, float] = {}

@@ -5,7 +5,7 @@ Importing this loads Numba, so only large jobs do.
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -22,14 +22,14 @@ from linkwright.core.system.threads import thread_count
 from linkwright.kernels.logistic import sigmoid
 from linkwright.kernels.thread_pool import ThreadPool, steps
 from linkwright.linkers.tables.comparison import measure
-from linkwright.linkers.tables.explanation import Unrivalled, account
+from linkwright.linkers.tables.explanation import account
 from linkwright.linkers.tables.large.candidates import RowFinder
 from linkwright.linkers.tables.large.packed_records import PackedRecords
 from linkwright.linkers.tables.large.sampled import SampledCorpus
-from linkwright.linkers.tables.model import Opinion, RecordModel
+from linkwright.linkers.tables.model import RecordModel
 from linkwright.linkers.tables.naming import Naming
 from linkwright.linkers.tables.records import RecordVectors
-from linkwright.linkers.tables.standing import standing
+from linkwright.linkers.tables.standing import competed
 from linkwright.matching import Matcher, RankedMatcher
 from linkwright.matching.competition import LargeCompetition, Pairs
 from linkwright.pipeline.plans import Plan, as_pairs
@@ -40,7 +40,7 @@ _FITTED_CANDIDATES = 10
 _EXACT_SOURCES = 100
 _ROWS_PER_STEP, _LEAST_STEP = 50_000, 5_000
 
-_Scored = tuple[Ints, Ints, Floats, Floats]
+_Scored = tuple[Ints, Ints, Floats]
 
 _logger = logging.getLogger(__name__)
 
@@ -118,13 +118,14 @@ class TablePlan(Plan):
         """Return how many sources keep their nearest row of all, of those where it is likely."""
         records = self.records(sources)
         rows, columns = self._finder.nearest(records)
-        likely = self.opinion(sources, rows, columns).own > 0
+        likely = self.log_odds(sources, rows, columns) > 0
         kept = Candidates.from_pairs(sources, self._ids, *self._find(records))
         return int(kept.contains(rows[likely], columns[likely]).sum()), int(likely.sum())
 
     def score(self, batch: Entities) -> pl.DataFrame:
         with ThreadPool() as pool:
-            return as_pairs(self.pairs(batch, self._ids, self.search(batch, pool), pool))
+            pairs = self.pairs(self.search(batch, pool), pool)
+        return as_pairs(Candidates.from_pairs(batch, self._ids, *pairs))
 
     @property
     def is_global(self) -> bool:
@@ -134,9 +135,8 @@ class TablePlan(Plan):
         rows = pairs["source_id"].rle_id().to_numpy().astype(np.int64)
         ends = Pairs(range(self._source_count), self._ids, rows, self._ids.find(pairs["target_id"]))
         competition = LargeCompetition(ends, np.zeros(len(rows), bool))
-        opinion = Opinion(pairs["score"].to_numpy(), pairs["objections"].to_numpy())
-        log_odds = standing(opinion, competition, self.matcher).log_odds()
-        return pairs.drop("objections").with_columns(score=log_odds, probability=sigmoid(log_odds))
+        log_odds = competed(pairs["score"].to_numpy(), competition, self.matcher)
+        return pairs.with_columns(score=log_odds, probability=sigmoid(log_odds))
 
     def search(self, source: Entities, pool: ThreadPool) -> list[Callable[[], Found]]:
         """Start to look for candidates, which needs no model and so need not wait for `fit`."""
@@ -147,34 +147,25 @@ class TablePlan(Plan):
 
         return [pool.start(find, step) for step in _steps(source)]
 
-    def pairs(
-        self,
-        source: Entities,
-        target: Entities,
-        searches: list[Callable[[], Found]],
-        pool: ThreadPool,
-    ) -> Candidates:
-        """Return the candidates with their own log-odds, and their `objections` as a detail."""
+    def pairs(self, searches: list[Callable[[], Found]], pool: ThreadPool) -> _Scored:
+        """Return the candidates by source, as positions, with their own log-odds."""
 
         def score(start: int, records: PackedRecords, rows: Ints, columns: Ints) -> _Scored:
-            return rows + start, columns, *self._opinion(records, rows, columns)
+            return rows + start, columns, self._log_odds(records, rows, columns)
 
         scoring = [pool.start(score, *found()) for found in track(searches, "Searching")]
         parts = [result() for result in track(scoring, "Scoring")]
-        rows, columns, own, objections = map(np.concatenate, zip(*parts, strict=True))
-        details = pl.DataFrame({"objections": objections})
-        return Candidates.from_pairs(source, target, rows, columns, own, details=details)
+        rows, columns, log_odds = map(np.concatenate, zip(*parts, strict=True))
+        return rows, columns, log_odds
 
-    def opinion(self, source: Entities, rows: Ints, columns: Ints) -> Opinion:
-        """Judge any pairs on their own."""
+    def log_odds(self, source: Entities, rows: Ints, columns: Ints) -> Floats:
+        """Return the own log-odds of any pairs."""
         used, places = np.unique(rows, return_inverse=True)
-        return self._opinion(self.records(source.take(used)), places, columns)
+        return self._log_odds(self.records(source.take(used)), places, columns)
 
-    def explainer(
-        self, source: Entities, target: Entities, unrivalled: Unrivalled
-    ) -> "PlanExplainer":
+    def explainer(self, source: Entities, target: Entities, head_start: float) -> "PlanExplainer":
         """Return what accounts for the scores of these sides' pairs."""
-        return PlanExplainer(self, source, target, unrivalled)
+        return PlanExplainer(self, source, target, head_start)
 
     def records(self, source: Entities, step: slice = slice(None)) -> PackedRecords:
         """Fold some sources."""
@@ -191,12 +182,12 @@ class TablePlan(Plan):
         least = self._top_k if isinstance(self.matcher, RankedMatcher) else 1
         return self._finder.find(source, least=least, most=self._top_k)
 
-    def _opinion(self, source: PackedRecords, rows: Ints, columns: Ints) -> Opinion:
+    def _log_odds(self, source: PackedRecords, rows: Ints, columns: Ints) -> Floats:
         if not len(rows):
-            return Opinion(np.zeros(0), np.zeros(0))
+            return np.zeros(0)
         used, places = np.unique(columns, return_inverse=True)
         views = self.views(source, used)
-        return self.model.opinion(measure(views, self.model.layout, rows, places))
+        return self.model.log_odds(measure(views, self.model.layout, rows, places))
 
 
 def _steps(side: Entities) -> list[slice]:
@@ -211,12 +202,12 @@ class PlanExplainer:
     plan: TablePlan
     source: Entities
     target: Entities
-    unrivalled: Unrivalled
+    head_start: float
 
     def __call__(self, source: Entity, target: Entity, score: float) -> Account | None:
         row, column = self.source.positions[source.id], self.target.positions[target.id]
         views = self.plan.views(self.plan.records(self.source.take([row])), np.array([column]))
         model, only = self.plan.model, np.zeros(1, np.int64)
-        return account(
-            model, measure(views, model.layout, only, only), views, 0, 0, self.unrivalled
-        )
+        measured = measure(views, model.layout, only, only)
+        found = account(model, measured, views, 0, 0)
+        return replace(found, base=found.base + self.head_start)
