@@ -81,7 +81,8 @@ def account(
     """Return the evidence of one pair. What is no piece's doing is in the base."""
     layout, left, right = model.layout, views.left, views.right
     by_column, bare = _by_column(model, measured)
-    terms = at(JUDGES["pair"].contributions(model.features(bare)), 0)
+    shipped = at(JUDGES["pair"].contributions(model.features(bare)), 0)
+    terms = {name: model.trust * amount for name, amount in shipped.items()}
     for name, amount in at(model.taught.contributions(model.terms(bare)), 0).items():
         terms[name] = terms.get(name, 0.0) + amount
     values = at(model.features(bare), 0)

@@ -24,7 +24,7 @@ from linkwright.linkers.tables.model import RecordModel
 from linkwright.linkers.tables.naming import find_naming
 from linkwright.linkers.tables.records import RecordVectors
 from linkwright.linkers.tables.standing import competed, standing
-from linkwright.linkers.tables.teaching import taught
+from linkwright.linkers.tables.teaching import self_taught, taught
 from linkwright.matching import Matcher
 from linkwright.matching.competition import Competition, LargeCompetition, Pairs
 from linkwright.matching.thresholds import BestF1
@@ -40,6 +40,8 @@ if TYPE_CHECKING:
 # A job is large with more possible pairs than this, or with more rows on both sides together.
 LARGE_PAIRS, LARGE_ROWS = 30_000**2, 200_000
 _FITTED_SOURCES = 12_000
+# With fewer pairs of columns, a weighted sum knows less than the judge.
+_COLUMNS_TO_WEIGH = 3
 
 _logger = logging.getLogger(__name__)
 
@@ -169,7 +171,11 @@ class TableLinker(BaseLinker):
             # The sample competes for the whole target, and not only for the rows that it found.
             ends = Pairs(sample, target, pairs.sources, pairs.targets)
             competition = LargeCompetition(ends, certain, locate_rejected(self.rejected, pairs))
-            return self._model(self._compare(pairs, certain, views), competition)
+            comparison = self._compare(pairs, certain, views)
+            model = self._model(comparison, competition)
+            if self._layout() is not None or len(model.layout.pairs) < _COLUMNS_TO_WEIGH:
+                return model
+            return self_taught(model, comparison.measured, competition)
 
         _logger.info("fitting on %s sources", f"{len(sample):,}")
         plan.fit(sample, target, known, learn)

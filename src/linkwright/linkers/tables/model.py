@@ -63,6 +63,7 @@ class RecordModel:
         conflict_rates: How often matching rows are in conflict.
         blemish_rates: For each of `BLEMISHES`, how often a match reaches each of its grades.
         taught: What known links add to the shipped judge, as weights on `terms`.
+        trust: The weight of the shipped judge beside that.
     """
 
     layout: Layout
@@ -71,15 +72,17 @@ class RecordModel:
     conflict_rates: Floats
     blemish_rates: Floats
     taught: Judge = field(default_factory=lambda: Judge({}))
+    trust: float = 1.0
 
     def log_odds(self, measured: Measurements) -> Floats:
         """Return each pair's log-odds, before it meets its rivals."""
-        return JUDGES["pair"].log_odds(self.features(measured)) + self._corrections(measured)
+        shipped = JUDGES["pair"].log_odds(self.features(measured))
+        return self.trust * shipped + self._corrections(measured)
 
     def opinion(self, measured: Measurements) -> Opinion:
         """Return the log-odds, and what objections have cost each pair."""
         shipped = opinion_of(JUDGES["pair"], self.features(measured))
-        return Opinion(shipped.own + self._corrections(measured), shipped.objections)
+        return Opinion(self.trust * shipped.own + self._corrections(measured), shipped.objections)
 
     def features(self, measured: Measurements) -> dict[str, Floats]:
         """Return what the shipped judge weighs."""

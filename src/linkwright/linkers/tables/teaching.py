@@ -1,13 +1,14 @@
-"""What known links and rejected pairs add to the shipped judges."""
+"""What known links, rejected pairs and very many rows add to the shipped judges."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from linkwright.kernels.logistic import fit_logistic
+from linkwright.kernels.logistic import fit_logistic, sigmoid
 from linkwright.linkers.tables.comparison import Measurements
+from linkwright.linkers.tables.fitting import first_look
 from linkwright.linkers.tables.model import RecordModel
-from linkwright.linkers.tables.standing import standing
+from linkwright.linkers.tables.standing import competed, standing
 from linkwright.matching.competition import Competition
 from linkwright.pipeline.deciding import LikelyPairs
 from linkwright.pipeline.judge import Judge
@@ -15,6 +16,7 @@ from linkwright.pipeline.judge import Judge
 # How firmly the shipped judges stand. Known links are a sample of the rows that have a partner,
 # so they say little of how likely a pair is to begin with.
 _INTERCEPT_PENALTY, _PENALTY = 10.0, 1.0
+_TRUST, _ROUNDS, _MOST_PAIRS = 0.25, 4, 60_000
 
 
 def taught(model: RecordModel, measured: Measurements, competition: Competition) -> RecordModel:
@@ -36,3 +38,27 @@ def taught(model: RecordModel, measured: Measurements, competition: Competition)
         penalty=[_INTERCEPT_PENALTY, *[_PENALTY] * len(terms)],
     ).tolist()
     return replace(model, taught=Judge(dict(zip(terms, weights, strict=True)), intercept))
+
+
+def self_taught(
+    model: RecordModel, measured: Measurements, competition: Competition
+) -> RecordModel:
+    """Let the sample of a large table weigh each of its columns, by who wins the competition.
+
+    The judge keeps its share of every score, and no label falls below half of what it first was,
+    so the fit cannot talk itself into finding nothing.
+    """
+    shipped, terms = model.log_odds(measured), model.terms(measured)
+    used = slice(None, None, len(shipped) // _MOST_PAIRS + 1)
+    some = {name: values[used] for name, values in terms.items()}
+    first = labels = sigmoid(competed(shipped, competition, LikelyPairs()))
+    for _ in range(_ROUNDS):
+        local = first_look(len(measured.columns)).refitted(some, labels[used], penalty=_PENALTY)
+        own = _TRUST * shipped + (1 - _TRUST) * local.log_odds(terms)
+        labels = np.maximum(sigmoid(competed(own, competition, LikelyPairs())), first / 2)
+    weights = {
+        name: (1 - _TRUST) * weight + _TRUST * model.taught.weights.get(name, 0.0)
+        for name, weight in local.weights.items()
+    }
+    intercept = (1 - _TRUST) * local.intercept + _TRUST * model.taught.intercept
+    return replace(model, taught=Judge(weights, intercept), trust=_TRUST)
