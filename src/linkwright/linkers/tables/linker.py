@@ -40,8 +40,8 @@ if TYPE_CHECKING:
 # A job is large with more possible pairs than this, or with more rows on both sides together.
 LARGE_PAIRS, LARGE_ROWS = 30_000**2, 200_000
 _FITTED_SOURCES = 12_000
-# With fewer pairs of columns, a weighted sum knows less than the judge.
-_COLUMNS_TO_WEIGH = 3
+# With fewer rows or pairs of columns, a job's own weighted sum knows less than the judge.
+_ROWS_TO_WEIGH, _COLUMNS_TO_WEIGH = 400, 3
 
 _logger = logging.getLogger(__name__)
 
@@ -95,7 +95,7 @@ class TableLinker(BaseLinker):
         known = candidates.contains(job.known_sources, job.known_targets)
         comparison = self._compare(candidates, known)
         competition = Competition(candidates, known, job.rejected)
-        model = self._model(comparison, competition)
+        model = self._for_this_job(comparison, Competition(candidates, known, job.rejected))
         found = standing(model.opinion(comparison.measured), competition, job.matcher)
         explainer = RowExplainer(comparison, model, found.unrivalled)
         return with_log_odds(candidates, found.log_odds()).explained_by(explainer)
@@ -171,11 +171,7 @@ class TableLinker(BaseLinker):
             # The sample competes for the whole target, and not only for the rows that it found.
             ends = Pairs(sample, target, pairs.sources, pairs.targets)
             competition = LargeCompetition(ends, certain, locate_rejected(self.rejected, pairs))
-            comparison = self._compare(pairs, certain, views)
-            model = self._model(comparison, competition)
-            if self._layout() is not None or len(model.layout.pairs) < _COLUMNS_TO_WEIGH:
-                return model
-            return self_taught(model, comparison.measured, competition)
+            return self._for_this_job(self._compare(pairs, certain, views), competition)
 
         _logger.info("fitting on %s sources", f"{len(sample):,}")
         plan.fit(sample, target, known, learn)
@@ -192,6 +188,13 @@ class TableLinker(BaseLinker):
         if kinds := [f"{pair} ({pair.kind})" for pair in comparison.layout.pairs]:
             _logger.info("comparing columns: %s", ", ".join(kinds))
         return comparison
+
+    def _for_this_job(self, comparison: Comparison, competition: Competition) -> RecordModel:
+        model, pairs = self._model(comparison, competition), competition.pairs
+        few_rows = min(len(pairs.source), len(pairs.target)) < _ROWS_TO_WEIGH
+        if self._layout() is not None or few_rows or len(model.layout.pairs) < _COLUMNS_TO_WEIGH:
+            return model
+        return self_taught(model, comparison.measured, competition)
 
     def _layout(self) -> Layout | None:
         return None

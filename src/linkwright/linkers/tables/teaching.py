@@ -1,4 +1,4 @@
-"""What known links, rejected pairs and very many rows add to the shipped judges."""
+"""What known links, rejected pairs and many rows add to the shipped judges."""
 
 from dataclasses import replace
 
@@ -43,7 +43,7 @@ def taught(model: RecordModel, measured: Measurements, competition: Competition)
 def self_taught(
     model: RecordModel, measured: Measurements, competition: Competition
 ) -> RecordModel:
-    """Let the sample of a large table weigh each of its columns, by who wins the competition.
+    """Let long tables weigh each of their columns, by who wins the competition.
 
     The judge keeps its share of every score, and no label falls below half of what it first was,
     so the fit cannot talk itself into finding nothing.
