@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
-from linkwright import link
+from linkwright import dedupe, link
 from linkwright.bench import run_named
 from linkwright.bench.catalogue import BENCHMARKS
 from linkwright.bench.graphs import ranked_case
@@ -15,7 +15,8 @@ from linkwright.datasets.senses import RaganatoDataset
 from linkwright.datasets.storage import data_file, locate
 from linkwright.eval import Evaluator, evaluate_senses
 from linkwright.eval.annotated.linked_mentions import score_mentions
-from linkwright.formats import read_entities
+from linkwright.eval.clusters.scores import score_clusters
+from linkwright.formats import read_entities, read_table
 
 
 @pytest.mark.parametrize(
@@ -39,6 +40,17 @@ def test_large_tables(root):
     with patch("linkwright.linkers.tables.linker.LARGE_PAIRS", 0):
         links = link(source, target)
     assert Evaluator.evaluate_pairs(links, gold).metrics["f1"] >= 0.988
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"), [("fake-1000", 0.95), ("geo-all", 0.95), ("patstat", 0.7)]
+)
+def test_duplicates(shared, name, floor):
+    gold = read_table(shared / "clusters" / name / "clusters.csv").rename(
+        {"cluster": "gold_cluster"}
+    )
+    found = dedupe(shared / "clusters" / name / "table.csv").to_frame()
+    assert score_clusters(found.join(gold, "id")).metrics["f1"] >= floor
 
 
 def test_graphs(shared):

@@ -42,6 +42,21 @@ def generate(rows, seed=0):
     return source[random.permutation(rows)], target[random.permutation(rows)], gold
 
 
+def with_duplicates(rows, seed=0):
+    """Return one table in which a person has one to five rows, and each row's `gold_cluster`."""
+    random = np.random.default_rng(seed)
+    copies = random.choice([1, 2, 3, 4, 5], rows, p=[0.7, 0.2, 0.06, 0.03, 0.01])
+    owners = np.repeat(np.arange(rows), copies)[:rows]
+    people = _people(owners[-1] + 1, random)
+    is_later = np.diff(owners, prepend=-1) == 0
+    both = pl.concat([people, _later(people, random)])
+    table, order = (
+        _copy(both[owners + len(people) * is_later], "r", random),
+        random.permutation(rows),
+    )
+    return table[order], table.select("id", gold_cluster=owners)[order]
+
+
 def _people(count, random):
     home = np.repeat(np.arange(count), random.choice([1, 2, 3, 4], count, p=[0.5, 0.3, 0.1, 0.1]))
     home = home[:count]

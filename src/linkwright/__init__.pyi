@@ -29,6 +29,8 @@ from .linkers import (
     link,
 )
 from .linkers.completion import reason
+from .linkers.dedupe.api import dedupe
+from .linkers.dedupe.result import Clusters
 from .linkers.embedding import GcnAlignLinker, KGELinker, RDGCNLinker
 from .linkers.graphs.linker import GraphLinker
 from .linkers.llm import ChatEALinker, LlmBaseLinker, LlmRerankerLinker
@@ -78,6 +80,7 @@ __all__ = [
     "CachingEntitySource",
     "Candidates",
     "ChatEALinker",
+    "Clusters",
     "CountingLlmClient",
     "CrossEncoderLinker",
     "CrossEncoderTrainer",
@@ -133,6 +136,7 @@ __all__ = [
     "WikidataEntitySource",
     "WnEntitySource",
     "create_client",
+    "dedupe",
     "documents_of",
     "evaluate_completion",
     "evaluate_paths",

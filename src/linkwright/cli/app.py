@@ -20,6 +20,7 @@ from linkwright.cli import (
     bench,
     compare,
     data,
+    dedupe,
     evaluate,
     explain,
     index,
@@ -30,6 +31,7 @@ from linkwright.cli import (
     train,
 )
 from linkwright.cli.files import hide_passwords, with_files
+from linkwright.cli.sharing import or_on_clusters
 from linkwright.core.errors import LinkwrightError, LinkwrightWarning
 
 # How libraries in other languages, the loader and threads say it.
@@ -46,7 +48,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("link")(with_files(link.link, prints_table=True))
-app.command("explain")(with_files(explain.explain))
+app.command("dedupe")(with_files(dedupe.dedupe, prints_table=True))
+app.command("explain", cls=or_on_clusters(explain.explain_clusters))(with_files(explain.explain))
 app.command("serve")(with_files(serve.serve))
 app.command("review")(with_files(review.review))
 app.command("train")(with_files(train.train))

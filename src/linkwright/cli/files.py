@@ -20,7 +20,7 @@ from linkwright.core.system.encodings import assumed_encoding
 from linkwright.core.system.threads import limited_threads
 
 # The parameters that name what a command writes.
-_OUTPUTS = ("output", "rejected_output", "merged", "html", "save_rules", "save_paths")
+_OUTPUTS = ("output", "rejected_output", "merged", "changes", "html", "save_rules", "save_paths")
 _STREAM = Path("-")
 _PANEL = "Files"
 

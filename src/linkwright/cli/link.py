@@ -1,9 +1,6 @@
 """`linkwright link`, and its inputs and options for other commands that link first."""
 
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -26,8 +23,8 @@ from linkwright.cli.options import (
     Under,
     say_only_warnings,
 )
-from linkwright.core.errors import InputError, LinkwrightError
-from linkwright.core.system.threads import limited_threads
+from linkwright.cli.sharing import refuse_overwriting, with_options
+from linkwright.core.errors import LinkwrightError
 
 if TYPE_CHECKING:
     from linkwright.core.links import Links
@@ -180,24 +177,10 @@ class Linking:
         """Stop if an output would replace an input."""
         inputs = [self.options[name] for name in ("source", "target", "known", "rejected")]
         model = self.options["model"]
-        _refuse_overwriting(output, [*inputs, *(model.glob("*") if model else [])])
+        refuse_overwriting(output, [*inputs, *(model.glob("*") if model else [])])
 
 
-def with_linking(command: Callable[..., None]) -> Callable[..., None]:
-    """Show Typer the inputs and options of linking in place of the command's first parameter."""
-    shared = list(inspect.signature(_options).parameters.values())
-    _, *own = inspect.signature(command).parameters.values()
-
-    @wraps(command)
-    def run(**given: Any) -> None:
-        # Before the command imports Polars.
-        with limited_threads(given["jobs"]):
-            command(Linking({p.name: given.pop(p.name) for p in shared}), **given)
-
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared)]
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {p.name: p.annotation for p in parameters}
-    return run
+with_linking = with_options(_options, Linking)
 
 
 @with_linking
@@ -249,12 +232,3 @@ def _client(name: str | None, **settings: Any) -> Any:
     from linkwright.llm import create_client
 
     return create_client(name, **given)
-
-
-def _refuse_overwriting(output: Path, inputs: list[Path | None]) -> None:
-    try:
-        clash = output.is_file() and any(p and p.exists() and p.samefile(output) for p in inputs)
-    except OSError as error:
-        raise InputError(error.filename, f"cannot open: {error.strerror}") from error
-    if clash:
-        raise InputError(output, "this is one of the inputs; choose another name for the output")

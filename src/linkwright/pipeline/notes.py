@@ -1,7 +1,9 @@
 """What `link` says about its inputs and its outcome."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -18,15 +20,22 @@ def describe(side: Entities | EntitySource, size: int | None = None) -> str:
     if isinstance(side, EntitySource):
         return str(getattr(side, "name", type(side).__name__))
     size = len(side) if size is None else size
-    origin, facts = side.origin, [_count(size, _UNITS.get(side.origin.kind, "row"))]
+    origin, facts = side.origin, [counted(size, _UNITS.get(side.origin.kind, "row"))]
     if side.graph is not None:
-        facts = [f"{len(side):,} entities", _count(len(side.graph.triples), "relation triple")]
+        facts = [f"{len(side):,} entities", counted(len(side.graph.triples), "relation triple")]
     elif origin.rows is not None:
         facts.append(
             "row numbers as ids" if origin.id_column is None else f"id: {origin.id_column}"
         )
         facts.append(f"name: {' + '.join(origin.label_columns) or 'none'}")
     return f"{origin.name} ({', '.join(facts)})"
+
+
+def is_one_table(source: Any, target: Any) -> bool:
+    """Tell whether both sides are one file or one object."""
+    if not all(isinstance(side, str | os.PathLike) for side in (source, target)):
+        return source is target
+    return bool(os.path.realpath(source) == os.path.realpath(target))
 
 
 @dataclass
@@ -60,11 +69,11 @@ class Outcome:
 
     def __str__(self) -> str:
         counts = self.counts
-        served = f"{counts['linked']:,} of {_count(counts['sources'], 'source')}"
+        served = f"{counts['linked']:,} of {counted(counts['sources'], 'source')}"
         if isinstance(self.matcher, RankedMatcher):
-            outcome = f"ranked {_count(counts['links'], 'candidate')} for {served}"
+            outcome = f"ranked {counted(counts['links'], 'candidate')} for {served}"
         else:
-            outcome = f"{_count(counts['links'], 'link')} for {served}"
+            outcome = f"{counted(counts['links'], 'link')} for {served}"
         if self._threshold:
             outcome += f", at probability {self._threshold:g} or more"
             if counts["below"]:
@@ -81,5 +90,6 @@ def _about(number: float) -> str:
     return f"{number:.1f}" if number < 10 else f"{number:,.0f}"
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, as `1 row` or `2 rows`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -10,6 +10,7 @@ from linkwright.core.errors import InputError, LinkwrightError
 from linkwright.core.source import EntitySource
 from linkwright.core.system.files import PathLike
 from linkwright.formats import read_entities
+from linkwright.sources.clusters.store import is_store, store_as_target
 from linkwright.sources.wikidata import WikidataEntitySource, wikidata_languages
 from linkwright.sources.wordnet import WnEntitySource
 from linkwright.sources.wordnet.finding import is_wordnet
@@ -26,6 +27,10 @@ def open_target(
             from linkwright.sources.index import AliasIndex
 
             data = AliasIndex.open(data)
+        elif is_store(data):
+            if id_column is not None or label_columns:
+                raise LinkwrightError("a store has its own ids and names: leave those options out")
+            data = store_as_target(data)
         elif is_wordnet(data):
             data = WnEntitySource(data)
     if not isinstance(data, EntitySource):

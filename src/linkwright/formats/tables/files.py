@@ -66,14 +66,15 @@ def write_stdout(data: bytes) -> None:
     sys.stdout.flush()
 
 
-def check_writable(path: PathLike) -> None:
-    """Refuse a path that `write_links` could not write, before any work is spent on it."""
+def check_writable(path: PathLike, *, table: bool = False) -> None:
+    """Refuse a path that `write_links`, or `write_table`, could not write, before any work."""
     if place := registry.place_of(path):
         _check_file(place)
         place.format.write_named(None, place)
         return
-    choices = ", ".join([*registry.suffixes(*registry.WRITTEN), _PACKED])
-    _check_path(path, registry.by_suffix(path, *registry.WRITTEN) is not None, choices)
+    kinds: tuple[registry.Holds, ...] = ("table",) if table else registry.WRITTEN
+    choices = ", ".join([*registry.suffixes(*kinds), _PACKED])
+    _check_path(path, registry.by_suffix(path, *kinds) is not None, choices)
 
 
 def _check_file(place: registry.Place) -> None:

@@ -1,0 +1,1 @@
+"""Finding the rows of one table, or of several, that are the same thing."""

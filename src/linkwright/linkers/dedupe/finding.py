@@ -1,0 +1,129 @@
+"""Clustering a job's rows: all of them, or those that a change can touch."""
+
+import logging
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from linkwright.core.arrays import Floats, Ints, Mask
+from linkwright.kernels.logistic import sigmoid
+from linkwright.linkers.dedupe.grouping import Grouping, group
+from linkwright.linkers.dedupe.job import Job
+from linkwright.linkers.dedupe.pairs import PairFinder
+from linkwright.linkers.dedupe.scoring import RowPairs, RowScorer
+from linkwright.linkers.dedupe.verdicts import NOBODY
+from linkwright.matching.clustering import components
+from linkwright.sources.clusters.numbering import NEW
+
+# With more of its rows changed than this, a small table costs little more to search whole.
+_FEW_CHANGES = 0.05
+
+_logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Earlier:
+    """The clusters that the rows were in. Those with a `changed` row are made afresh.
+
+    Args:
+        cluster: Each row's id, or `NEW`.
+    """
+
+    cluster: Ints
+    probability: Floats
+    changed: Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    """Each row's group and its probability, and the work that gave them.
+
+    Args:
+        reopened: The rows that were placed afresh.
+    """
+
+    groups: Ints
+    probability: Floats
+    reopened: Mask
+    scorer: RowScorer
+    pairs: RowPairs
+    grouping: Grouping
+
+
+def find_clusters(job: Job, earlier: Earlier | None = None) -> Found:
+    """Cluster the rows. An earlier cluster stays as it is unless a changed row comes near it."""
+    table, size, constraints = job.table, len(job.stack), job.constraints()
+    earlier = earlier or Earlier(np.full(size, NEW), np.zeros(size), np.ones(size, bool))
+    scorer = RowScorer(table, job.settings.kinds)
+    finder = PairFinder(table, scorer, whole=bool(earlier.changed.mean() > _FEW_CHANGES))
+    _logger.info("comparing %s", scorer.columns)
+    reopened = _with_their_clusters(earlier.changed, table.places, earlier.cluster)
+    finder.search(_marked(table.places[reopened], len(table)).nonzero()[0])
+    if not reopened.all():
+        partners = _marked(finder.partners(table.places[earlier.changed]), len(table))
+        reopened = _with_their_clusters(
+            reopened | partners[table.places], table.places, earlier.cluster
+        )
+        finder.search(_marked(table.places[reopened], len(table)).nonzero()[0])
+    survey = finder.survey()
+
+    # Copies of a row are one thing, unless it says so little that the judge doubts even that.
+    vague, sameness = table.vague_copies(), np.ones(len(table))
+    if len(vague):
+        sameness[vague] = sigmoid(RowPairs.concat(scorer(vague, vague)).own)
+    scattered = sameness < 0.5
+    kept = _kept_together(earlier.cluster, ~reopened, table.places, survey.pairs)
+    constraints = replace(
+        constraints,
+        together=np.hstack([constraints.together, kept]),
+        closed=np.append(constraints.closed, np.flatnonzero(scattered)),
+    )
+    grouping = group(survey, constraints, job.settings.min_probability)
+
+    apart = scattered[table.places]
+    groups = np.where(apart, size + np.arange(size), grouping.labels(len(table))[table.places])
+    probability = grouping.probabilities(len(table))[table.places]
+    probability = _with_certainties(job, groups, probability, sameness[table.places])
+    if not reopened.all():
+        placed = np.isin(groups, groups[reopened])
+        was_alone = np.bincount(earlier.cluster)[earlier.cluster] == 1
+        probability = np.where(reopened | (placed & was_alone), probability, earlier.probability)
+        groups = np.where(placed, groups, 2 * size + earlier.cluster)
+    return Found(groups, probability, reopened, scorer, survey.pairs, grouping)
+
+
+def _marked(places: Ints, size: int) -> Mask:
+    marked = np.zeros(size, bool)
+    marked[places] = True
+    return marked
+
+
+def _with_their_clusters(rows: Mask, copies: Ints, cluster: Ints) -> Mask:
+    """Add the copies of these rows, and the other rows of their clusters."""
+    while not rows.all():
+        grown = _marked(copies[rows], len(rows))[copies]
+        grown |= _marked(cluster[grown], int(cluster.max()) + 1)[cluster]
+        if np.array_equal(grown, rows):
+            break
+        rows = grown
+    return rows
+
+
+def _kept_together(cluster: Ints, kept: Mask, places: Ints, pairs: RowPairs) -> Ints:
+    """Chain the distinct rows of each kept cluster that some pair reaches."""
+    reached = kept & _marked(np.append(pairs.left, pairs.right), len(places))[places]
+    rows = np.flatnonzero(kept & np.isin(cluster, cluster[reached]))
+    rows = rows[np.argsort(cluster[rows], kind="stable")]
+    follows = np.flatnonzero(np.diff(cluster[rows]) == 0)
+    return np.array([places[rows[follows]], places[rows[follows + 1]]])
+
+
+def _with_certainties(job: Job, groups: Ints, probability: Floats, sameness: Floats) -> Floats:
+    """A row belongs where half of the others are its copies or known to be its duplicates."""
+    places, (known, rejected) = job.table.places, vars(job.verdicts).values()
+    certain = components(len(job.table), *places[known])[places]
+    mates, others = np.bincount(certain)[certain] - 1, np.bincount(groups)[groups] - 1
+    probability = np.where((mates > 0) & (2 * mates >= others), sameness, probability)
+    probability = np.where(sameness < 0.5, 1 - sameness, probability)
+    probability[rejected[0, rejected[1] == NOBODY]] = 1
+    return probability
