@@ -24,7 +24,7 @@ from linkwright.linkers.graphs.sides import Side
 
 _LABEL_SIZE = 128
 _AGAINST = "neighbours that do not match", "broken rules"
-_CROWD, _TWO_NEIGHBOURS = 5, 1.5
+_CROWD, _FEW_EDGES, _TWO_NEIGHBOURS = 5, 2, 1.5
 _SURE_MATCH = 0.95
 # Every round searches four times, and a hub that thousands share says little of any of them.
 _search = partial(sparse_top_k, work_per_query=2_000)
@@ -112,6 +112,8 @@ class Neighbourhoods:
             idle |= self._shared(rows, columns, ~left.classified, ~right.classified) == 0
         if unlike is not None:
             crowd = found["same relation to a matched neighbour"] < np.log1p(2 / _CROWD**0.5)
+            # Nodes with more edges have more to show, if only two edges away.
+            crowd &= np.maximum(left.degrees[rows], right.degrees[columns]) <= _FEW_EDGES
             idle |= unlike & crowd & (self._shared(rows, columns, True, True) < _TWO_NEIGHBOURS)
         telling = (shared == 0) | ~idle
         found |= {name: values * telling for name, values in found.items() if name not in _AGAINST}
