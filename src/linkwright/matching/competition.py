@@ -127,9 +127,9 @@ class _Side:
 
     def expect_copies(self, likely: Mask) -> None:
         links = np.bincount(self.owners[likely])
-        linked = np.count_nonzero(links)
+        linked = int(np.count_nonzero(links))
         # One row with two look-alikes is no sign of copies.
-        seen = max(np.count_nonzero(links > 1) - 1, 0)
+        seen = max(int(np.count_nonzero(links > 1)) - 1, 0)
         self._least_further = min((seen / (linked + 1)) ** 2 * _COPIES, 1.0)
         self.prior = replace(self.prior, further=max(self.prior.further, self._least_further))
 

@@ -140,8 +140,10 @@ class TableLinker(BaseLinker):
         if self.encoder is None or blocking is not self.blocking or found.target is not target:
             return found
         nearest = Meanings.of(RecordVectors.of(source, found.target), self.encoder).nearest()
-        pairs = map(np.append, (found.sources, found.targets, found.scores), nearest)
-        return Candidates.from_pairs(source, found.target, *pairs)
+        rows, columns, scores = map(
+            np.append, (found.sources, found.targets, found.scores), nearest
+        )
+        return Candidates.from_pairs(source, found.target, rows, columns, scores)
 
     def _score_large(self, plan: "TablePlan", candidates: Candidates, job: Job) -> Candidates:
         source, target, own = candidates.source, candidates.target, candidates.scores
