@@ -103,7 +103,7 @@ class Lookups(EntitySource):
     @internal
     def aliases_of(self, ids: Sequence[str]) -> tuple[Ints, Ints]:
         """Return `(rows, aliases)` for concepts' own ids, by row and with the main name first."""
-        found = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
+        found: list[tuple[Ints, Ints]] = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
         for segment in self._segments:
             rows, concepts = segment.locate(ids)
             owners = segment.arrays["alias.concepts"]

@@ -120,7 +120,7 @@ def _paired(inside: str, before: str) -> dict[str, str]:
         _long_form(shorts[0], parts[1], _LONGEST_PAIRED),
         _long_form(shorts[1], parts[2]),
     )
-    return dict(zip(shorts, (first, second), strict=True)) if first and second == parts[2] else {}
+    return {shorts[0]: first, shorts[1]: parts[2]} if first and second == parts[2] else {}
 
 
 def _shares_letters(short: str, long: str) -> bool:
