@@ -57,7 +57,7 @@ from .matching import (
 )
 from .reasoning.reasoner import RuleReasoner
 from .reasoning.rules import RuleSet
-from .review import Review
+from .review import ClusterReview, Review
 from .scoring import Scorer
 from .sources.index import AliasIndex
 from .sources.wikidata import WikidataEntitySource
@@ -80,6 +80,7 @@ __all__ = [
     "CachingEntitySource",
     "Candidates",
     "ChatEALinker",
+    "ClusterReview",
     "Clusters",
     "CountingLlmClient",
     "CrossEncoderLinker",

@@ -1,6 +1,7 @@
 """Entities as a reviewer sees them: plain data, with offsets in code points."""
 
 import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from linkwright.core.entity import Entity, context_text, description_text, label_texts
@@ -22,7 +23,7 @@ def fields(entity: Entity, other: Entity | None = None) -> list[dict[str, Any]]:
     Words are sought in all of the other's fields, as the two sides seldom divide them alike.
     """
     theirs = dict([] if other is None else _texts(other))
-    shared = {exact_key(token) for token in _TOKEN.findall(" ".join(theirs.values()))}
+    shared = _words(theirs.values())
     compared = other is not None
     return [
         {
@@ -32,6 +33,12 @@ def fields(entity: Entity, other: Entity | None = None) -> list[dict[str, Any]]:
         }
         for name, text in _texts(entity)
     ]
+
+
+def cells(row: Sequence[Any], other: Sequence[Any]) -> list[dict[str, Any]]:
+    """Return each cell's `value`, and its `differences` from another row of the same table."""
+    shared = _words(map(_as_text, other))
+    return [{"value": text, "differences": _spans(text, shared)} for text in map(_as_text, row)]
 
 
 def sentence(entity: Entity) -> dict[str, Any] | None:
@@ -53,6 +60,10 @@ def _texts(entity: Entity) -> list[tuple[str, str]]:
         *entity.properties.items(),
     ]
     return [(name, text) for name, value in values if (text := _as_text(value))]
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return {exact_key(token) for token in _TOKEN.findall(" ".join(texts))}
 
 
 def _marks(name: str, theirs: dict[str, str]) -> bool:

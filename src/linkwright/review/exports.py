@@ -8,8 +8,7 @@ import polars as pl
 
 from linkwright.core.errors import InputError, warn
 from linkwright.core.system.files import PathLike
-from linkwright.formats import read_table, registry, write_links, write_table
-from linkwright.formats.io.formulas import without_formulas
+from linkwright.formats import read_table, registry, write_links
 from linkwright.formats.io.streams import plain_name
 from linkwright.formats.links.files import written_frame
 from linkwright.formats.links.mappings import write_mappings
@@ -56,11 +55,6 @@ def labelled(pairs: Sequence[tuple[str, str | None]], source: Side, target: Side
     """Return pairs of ids with their names."""
     rows = [(s, t, label(source.get(s)), t and label(target.get(t))) for s, t in pairs]
     return pl.DataFrame(rows, _COLUMNS, orient="row")
-
-
-def write_results(results: pl.DataFrame, path: PathLike) -> None:
-    """Write a table that holds users' text."""
-    write_table(without_formulas(results, path), path)
 
 
 def write_reviewed(

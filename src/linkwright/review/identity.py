@@ -99,6 +99,9 @@ class Side:
             entity = self.entities.get(reference.key)
             return None if entity is None else entity.id
         id_ = self._ids.get(reference.key)
+        if id_ is not None and self.role == "rows" and self._counted is None:
+            # Among several tables, an id may be a row's number after its table's name.
+            return id_ if self.refer(id_).name == reference.name else None
         if self._counted is None or not reference.key.isdecimal():
             return id_
         # An id column that counts the rows may have been counted again.

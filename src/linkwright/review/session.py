@@ -8,6 +8,7 @@ from linkwright.core.errors import LinkwrightError, require_positive
 from linkwright.core.internal import internal
 from linkwright.core.links import Links
 from linkwright.core.system.files import PathLike
+from linkwright.linkers.dedupe.result import write_results
 from linkwright.pipeline.deciding import has_exclusive_targets
 from linkwright.review import exports, items, listing
 from linkwright.review.audit import Audit
@@ -239,7 +240,7 @@ class Review(BaseReview[Links]):
             rejected = rejected or exports.path_beside(path, "rejected")
             denied = exports.rejections(self._verdicts, self._source, self._target)
             exports.write_reviewed(self._links, denied, path, join, keep_unmatched)
-            exports.write_results(denied, rejected)
+            write_results(denied, rejected)
 
     @internal
     def rules(self) -> dict[str, bool]:

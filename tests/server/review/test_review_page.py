@@ -253,3 +253,37 @@ def test_classes_can_be_judged_in_a_small_dark_window(tmp_path, serve, visit):
     expect(page.locator("body")).to_have_css("background-color", "rgb(17, 20, 26)")
     click(page, "List")
     expect(page.get_by_label("Find")).to_be_in_viewport()
+
+
+def test_clusters_are_explained_split_merged_and_confirmed(root, tmp_path, start, visit):
+    output, text = tmp_path / "clusters.tsv", (root / "examples/data/contacts.csv").read_bytes()
+    (tmp_path / "a.csv").write_bytes(text.replace(b"Long Tarn", b"Eskerby"))  # beyond all doubt
+    server = start(tmp_path / "a.csv", "-o", output)
+    page = visit(server.address)
+    rows, status = page.locator("#own-rows tr"), page.locator("#status")
+    find(page, "brandvold")
+    expect(rows).to_have_count(3)
+    press(page, "x")
+    expect(status).to_contain_text("First tick")
+    for id_ in "38":
+        page.get_by_label(f"Tick {id_}").click()
+    expect(page.locator("#evidence")).to_contain_text("Why 3 and 8 are together")
+    page.get_by_label("Tick 3").click()
+    click(page, "Take out")
+    expect(rows).to_have_count(2)
+    press(page, "a")
+    expect(page.locator(".badge")).to_have_text("confirmed")
+
+    find(page, "solheim")
+    press(page, "/")
+    page.keyboard.type("thackeray")
+    press(page, "Enter")
+    expect(page.locator(".other")).to_contain_text("Margaret Thackeray")
+    press(page, "m")
+    expect(rows).to_have_count(2)
+
+    assert server.stop(signal.SIGTERM) == 0
+    written = {row["id"]: (row["cluster"], row["reviewed"]) for row in exported(output)}
+    assert written["1"] == written["3"] != written["8"]
+    assert written["11"] == written["13"]
+    assert [written[id_][1] for id_ in ("1", "8", "11")] == ["true", "false", "true"]

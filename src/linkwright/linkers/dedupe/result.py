@@ -141,6 +141,11 @@ class Clusters:
         chances = self.probability if probability is None else np.asarray(probability, float)
         return Clusters(self._job, self._found, np.asarray(cluster, np.int64), chances)
 
+    @internal
+    def obstacle(self, groups: Ints) -> str | None:
+        """Say why the options and rejected pairs would not let these groups be clusters."""
+        return self._job.obstacle(groups)
+
     def __len__(self) -> int:
         return pl.Series(self.cluster).n_unique()
 

@@ -11,8 +11,9 @@ from fastapi.responses import FileResponse, Response
 import linkwright
 from linkwright.review import Review
 from linkwright.server.guards import Access, protect
+from linkwright.server.review.clusters import cluster_routes
 from linkwright.server.review.links import link_routes
-from linkwright.server.review.screen import View, screen
+from linkwright.server.review.screen import AnyReview, View, screen
 
 _PAGE = Path(__file__).parent / "page"
 # Stated here, because Windows takes them from its registry, where scripts are often plain text.
@@ -30,7 +31,7 @@ _HEADERS = {
 }
 
 
-def create_app(review: Review, export: Callable[[], str]) -> FastAPI:
+def create_app(review: AnyReview, export: Callable[[], str]) -> FastAPI:
     """Return the page's server, which needs the review's token.
 
     Args:
@@ -56,7 +57,7 @@ def create_app(review: Review, export: Callable[[], str]) -> FastAPI:
 
     @app.get("/api/run")
     async def alive() -> dict[str, Any]:
-        return {"run": run, "revision": review.revision, "kind": "links"}
+        return {"run": run, "revision": review.revision, "kind": review.kind}
 
     @app.get("/api/screen")
     def show(view: Annotated[View, Query()]) -> dict[str, Any]:
@@ -67,13 +68,14 @@ def create_app(review: Review, export: Callable[[], str]) -> FastAPI:
         if linkwright_run != run:
             raise HTTPException(409, "the server was restarted after this page was filled")
 
-    for routes in _changes(review, export), link_routes(review):
+    own = link_routes(review) if isinstance(review, Review) else cluster_routes(review)
+    for routes in _changes(review, export), own:
         app.include_router(routes, prefix="/api", dependencies=[Depends(same_run)])
     protect(app, Access(token=review.token), assets="/page/")
     return app
 
 
-def _changes(review: Review, export: Callable[[], str]) -> APIRouter:
+def _changes(review: AnyReview, export: Callable[[], str]) -> APIRouter:
     routes = APIRouter()
 
     @routes.post("/undo")

@@ -2,13 +2,14 @@
 
 import json
 from hashlib import blake2b
-from typing import Any
+from typing import Any, TypeAlias
 
 from fastapi import HTTPException
 from pydantic import BaseModel, Field
 
-from linkwright.review import Review
+from linkwright.review import ClusterReview, Review
 
+AnyReview: TypeAlias = Review | ClusterReview
 _ROWS = 50
 
 
@@ -37,28 +38,31 @@ class Shown(BaseModel):
     id: str
     stamp: str
 
-    def current_id(self, review: Review) -> str:
+    def current_id(self, review: AnyReview) -> str:
         """Return the id, unless the decision was taken on an outdated view."""
         if self.stamp != _stamp(review.item(self.id)):
             raise HTTPException(409, "another tab changed this meanwhile, so look at it again")
         return self.id
 
 
-def screen(review: Review, view: View) -> dict[str, Any]:
+def screen(review: AnyReview, view: View) -> dict[str, Any]:
     """Return the progress, the audit, one item, and the page of the list that it is on."""
-    revision, audit = review.revision, review.audit()
+    revision = review.revision
+    audit, find = (
+        (review.audit(), review.sources) if isinstance(review, Review) else (None, review.find)
+    )
     if view.auditing and audit:
         listed = audit["remaining"]
     elif view.query.strip():
-        listed = review.sources(query=view.query)
+        listed = find(query=view.query)
     else:
-        listed = review.sources(view.state, min_probability=view.least, max_probability=view.most)
-    position, id_ = view.position if view.position < len(listed) else 0, view.id
-    if id_ in listed:
-        position = listed.index(id_)
-    elif id_ is None and listed:
-        id_ = listed[position]
-    first, item = position - position % _ROWS, None if id_ is None else review.item(id_)
+        listed = find(view.state, min_probability=view.least, max_probability=view.most)
+    position = view.position if view.position < len(listed) else 0
+    id_ = listed[position] if view.id is None and listed else view.id
+    item = None if id_ is None else review.item(id_)
+    if item and item["id"] in listed:
+        position = listed.index(item["id"])
+    first = position - position % _ROWS
     return {
         "revision": revision,
         "rules": review.rules(),

@@ -1,0 +1,1 @@
+"""A person's decisions on clusters: confirming, taking a row out, splitting and merging."""
