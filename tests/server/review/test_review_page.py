@@ -150,7 +150,10 @@ def test_a_taken_target_and_an_accepted_link_are_asked_about(review, serve, visi
     assert ("S01", "7005") in review.links().pairs()
 
     find(page, "S02")
-    click(page, "Kettle NK-170")
+    press(page, "/")
+    page.keyboard.type("7005")
+    press(page, "Enter")
+    expect(page.locator(".side h3").last).to_contain_text("Kettle NK-170")
     assert on_show(page) == ("S02", "7005")
     expect(page.locator(".holders")).to_contain_text("NK170 (S01, confirmed)")
     press(page, "a")
