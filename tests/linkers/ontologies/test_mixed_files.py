@@ -48,7 +48,8 @@ def test_two_languages_bring_the_multilingual_encoder(linked, caplog, tags):
     with caplog.at_level(logging.INFO, "linkwright"):
         found = linked(classes("dog river bread", tags[0]), classes("хлеб собака река", tags[1]))
     assert found == {("0", "1"), ("1", "2"), ("2", "0")}
-    assert "share no language (en against ru)" in caplog.text
+    # Without tags, three such words could be any of several Slavic languages.
+    assert f"share no language (en against {tags[1][1:]}" in caplog.text
     assert "480 MB" in caplog.text
 
 
