@@ -5,6 +5,7 @@ instances, and schema".
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -55,7 +56,7 @@ def map_relations(left: Side, right: Side, rows: Ints, columns: Ints) -> Relatio
     hunch = csr_array(next(uses) @ next(uses).T).power(2) / 2
     # What holds of two relations holds of their inverses.
     ours_back, theirs_back = (np.roll(np.arange(count), count // 2) for count in shape)
-    inverted = csr_array(hunch, dtype=np.float64)[ours_back][:, theirs_back]
+    inverted: Any = csr_array(hunch)[ours_back][:, theirs_back]
     hunch = hunch.maximum(inverted)
     forward = scaled_rows(counts + hunch, 1 / (left_tried + 1))
     backward = scaled_rows((counts + hunch).T, 1 / (right_tried + 1))
