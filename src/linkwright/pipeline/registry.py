@@ -116,7 +116,7 @@ METHODS = {
         takes=("evidence", "encoder"),
         default_for=lambda request: request.both(lambda side: side.graph is not None),
     ),
-    "table": Method("tables.linker:TableLinker", takes=("encoder",), default_for=_always),
+    "table": Method("tables.linker:TableLinker", takes=("encoder", "compare"), default_for=_always),
     "lookup": Method(
         "tables.lookup.linker:LookupLinker",
         takes=("encoder", "preset"),
@@ -124,6 +124,7 @@ METHODS = {
     ),
     "classifier": Method(
         "tables.classifier:FeatureClassifierLinker",
+        takes=("compare",),
         factory="tables.classifier:from_request",
         stored_kind="table model",
         trainer="fit",

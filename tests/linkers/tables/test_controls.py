@@ -93,3 +93,27 @@ def test_a_header_may_hold_a_colon():
 def test_keys_of_one_column():
     keys = agreement_keys(pl.Series(["1987-04-23", "23 Apr 1987", "n/a", "1987-04-24"]))
     assert keys.to_list() == ["1987-04-23", "1987-04-23", None, "1987-04-24"]
+
+
+@pytest.mark.parametrize(
+    ("compare", "said"),
+    [
+        (None, "founded ~ since (date)"),
+        ("Founded=Since:text", "founded ~ since (text)"),
+        ("batch=since", "batch ~ since"),
+        ("name:person", "names (person)"),
+        ("id=batch:code", "id ~ batch (code)"),
+        ("name=batch", "name ~ batch"),
+    ],
+)
+def test_the_pairs_and_kinds_are_said_and_can_be_told(compare, said, caplog):
+    with caplog.at_level("INFO", "linkwright"):
+        link(OURS, THEIRS, compare=compare)
+    assert said in caplog.text
+
+
+def test_compared_ids_are_evidence():
+    ours = pl.DataFrame({"sku": ["KT-4471", "KT-9020"], "name": ["Steel kettle"] * 2})
+    theirs = pl.DataFrame({"id": ["kt9020", "kt4471"], "name": ["Steel kettle"] * 2})
+    found = link(ours, theirs, compare="sku=id:code")
+    assert pairs(found) == {("KT-4471", "kt4471"), ("KT-9020", "kt9020")}

@@ -74,4 +74,4 @@ def from_request(method: Method, request: Request) -> FeatureClassifierLinker:
             "the classifier method needs known links to learn from (--known) or a saved model "
             "(--model)"
         )
-    return FeatureClassifierLinker(**options.given("top_k"))
+    return FeatureClassifierLinker(**options.given("top_k", "compare"))

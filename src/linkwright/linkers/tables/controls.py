@@ -14,6 +14,7 @@ from linkwright.core.errors import InputError, LinkwrightError
 from linkwright.core.source import EntitySource
 from linkwright.formats import read_entities
 from linkwright.linkers.tables import comparators
+from linkwright.linkers.tables.naming import columns_of
 
 Columns = str | Sequence[str] | None
 
@@ -45,8 +46,14 @@ class ColumnControls:
             tuple(map(_pair, _listed("must_agree", must_agree))),
             tuple(map(_pair_and_kind, _listed("compare", compare))),
         )
-        compared = {_plain(header) for pair in controls.compare for header in pair[:2]}
-        if both := [header for header in controls.ignore if _plain(header) in compared]:
+        for side in (0, 1):
+            named = [_key(str(pair[side])) for pair in controls.compare]
+            if twice := [header for header in named if named.count(header) > 1]:
+                raise LinkwrightError(
+                    f"the column {twice[0]!r} can be compared with only one other"
+                )
+        compared = {_key(header) for pair in controls.compare for header in pair[:2]}
+        if both := [header for header in controls.ignore if _key(header) in compared]:
             raise LinkwrightError(f"the column {both[0]!r} cannot be both ignored and compared")
         return controls
 
@@ -54,10 +61,7 @@ class ColumnControls:
         self, source: Entities, target: Entities | EntitySource
     ) -> tuple[Entities, Entities]:
         """Check that the tables have the columns, and return them without the ignored ones."""
-        if not isinstance(target, Entities) or {source.origin.kind, target.origin.kind} != {
-            "table"
-        }:
-            raise LinkwrightError("--ignore, --must-agree and --compare are for two tables")
+        target = _table(source, target)
         for ours, theirs in (*self.must_agree, *(pair[:2] for pair in self.compare)):
             cells_of(source, ours), cells_of(target, theirs)
         for header in self.ignore:
@@ -66,13 +70,28 @@ class ColumnControls:
                 raise LinkwrightError(f"no column {header!r} to ignore; the tables have {has}")
         return _without(source, self.ignore), _without(target, self.ignore)
 
+    def with_compared(
+        self, source: Entities, target: Entities | EntitySource
+    ) -> tuple[Entities, Entities]:
+        """Return the tables with a column for each id or name that is to be compared as one."""
+        target = _table(source, target)
+        for ours, theirs, _ in self.compare:
+            if not (_is_name(source, ours) and _is_name(target, theirs)):
+                source, target = _with_column(source, ours), _with_column(target, theirs)
+        return source, target
+
+    @property
+    def told(self) -> list[tuple[str, str, str | None]]:
+        """`compare`, with headers as the properties of entities have them."""
+        return [(_key(ours), _key(theirs), kind) for ours, theirs, kind in self.compare]
+
     def disagreeing(self, pairs: Candidates) -> Mask:
         """Mark the pairs whose filled values differ in columns that must agree."""
         differing = np.zeros(len(pairs), bool)
-        kinds = {(_plain(ours), _plain(theirs)): kind for ours, theirs, kind in self.compare}
+        kinds = {(_key(ours), _key(theirs)): kind for ours, theirs, kind in self.compare}
         for ours, theirs in self.must_agree:
             left, right = cells_of(pairs.source, ours), cells_of(pairs.target, theirs)
-            kind = kinds.get((_plain(ours), _plain(theirs))) or comparators.kind_of(left, right)
+            kind = kinds.get((_key(ours), _key(theirs))) or comparators.kind_of(left, right)
             found = comparators.compare(kind, left, right, pairs.sources, pairs.targets)
             differing |= found.similarity < 1
         return differing
@@ -87,7 +106,7 @@ def agreement_keys(cells: pl.Series) -> pl.Series:
 def header_in(side: Entities, wanted: str) -> str | None:
     """Return a table's own spelling of a header, if it has the column."""
     headers = _rows(side).columns
-    alike = (header for header in headers if _plain(header) == _plain(wanted))
+    alike = (header for header in headers if _key(header) == _key(wanted))
     return wanted if wanted in headers else next(alike, None)
 
 
@@ -100,6 +119,30 @@ def cells_of(side: Entities, wanted: str) -> pl.Series:
             cause += f". The kinds are {', '.join(comparators.KINDS)}"
         raise InputError(side.origin.name, cause)
     return _as_text(rows[header])
+
+
+def _table(source: Entities, target: Entities | EntitySource) -> Entities:
+    if not isinstance(target, Entities) or {source.origin.kind, target.origin.kind} != {"table"}:
+        raise LinkwrightError("--ignore, --must-agree and --compare are for two tables")
+    return target
+
+
+def _is_name(side: Entities, header: str) -> bool:
+    return header_in(side, header) in side.origin.label_columns and _key(header) not in columns_of(
+        side
+    )
+
+
+def _with_column(side: Entities, header: str) -> Entities:
+    cells = cells_of(side, header).alias(_key(header))
+    if cells.name in columns_of(side):
+        return side
+    properties = pl.DataFrame([*side.properties, cells])
+    return Entities(side.table, properties, texts=side.texts, graph=side.graph, origin=side.origin)
+
+
+def _key(header: str) -> str:
+    return header.strip().lower().removeprefix("properties.")
 
 
 def _without(side: Entities, ignored: Iterable[str]) -> Entities:
@@ -131,10 +174,6 @@ def _as_text(cells: pl.Series) -> pl.Series:
     return (cells.list.sort().list.join("; ") if cells.dtype == pl.List else cells).cast(pl.String)
 
 
-def _plain(header: str) -> str:
-    return header.strip().casefold()
-
-
 def _listed(option: str, given: Columns) -> tuple[str, ...]:
     items = (
         tuple(given) if isinstance(given, list | tuple | set) else (given,) * (given is not None)
@@ -152,5 +191,5 @@ def _pair(text: str) -> tuple[str, str]:
 def _pair_and_kind(text: str) -> tuple[str, str, str | None]:
     # A header may hold a colon too, as one that is an IRI does.
     headers, colon, ending = text.rpartition(":")
-    kind = _plain(ending).replace("-", " ").replace("organization", "organisation")
+    kind = _key(ending).replace("-", " ").replace("organization", "organisation")
     return (*_pair(headers), kind) if colon and kind in comparators.KINDS else (*_pair(text), None)

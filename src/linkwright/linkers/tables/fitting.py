@@ -19,7 +19,7 @@ from linkwright.pipeline.judge import Judge
 _ROUNDS = 3
 # Imagined pairs at each level of agreement, among matches and among random pairs.
 MATCH_COUNTS = np.array([0.5, 0.5, 0.7, 0.9, 0.9, 0.6, 0.4, 5.5])
-_CHANCE_COUNTS = np.array([6.0, 2.0, 0.8, 0.4, 0.2, 0.1, 0.05, 0.45])
+CHANCE_COUNTS = np.array([6.0, 2.0, 0.8, 0.4, 0.2, 0.1, 0.05, 0.45])
 BLEMISH_COUNTS = np.array([3.0, 0.5, 0.4, 0.3, 0.2, 0.2, 0.2, 0.2])
 _IMAGINED_CONFLICTS, _IMAGINED_MATCHES = 0.3, 10.0
 # The first look's weights on a column's evidence, which are low as columns repeat each other.
@@ -73,7 +73,7 @@ def with_rates(comparison: Comparison, matches: Floats) -> RecordModel:
     return RecordModel(
         comparison.layout,
         _shares(counts + MATCH_COUNTS),
-        _shares(comparison.chance_counts + _CHANCE_COUNTS),
+        _shares(comparison.chance_counts + CHANCE_COUNTS),
         (conflicts + _IMAGINED_CONFLICTS) / (counts.sum(axis=1) + _IMAGINED_MATCHES),
         at_least(blemishes),
     )

@@ -29,6 +29,7 @@ _MIN_GAIN = 0.12
 _MAX_CATEGORIES = 60
 
 # Columns that the user has paired: the source's, the target's, and their kind if that was given.
+# Two that are not among the columns are the names.
 Told = Sequence[tuple[str, str, str | None]]
 
 
@@ -52,6 +53,19 @@ def find_layout(views: RecordVectors, rows: Ints, columns: Ints, told: Told = ()
     step = len(rows) // _MAX_SAMPLE + 1
     rows, columns = rows[::step], columns[::step]
     left, right = _columns(views.left, rows), _columns(views.right, columns)
+    pairs: list[ColumnPair] = []
+    name_kind = None
+    for source, target, kind in told:
+        if source in left and target in right:
+            ours, theirs = left.pop(source), right.pop(target)
+            pairs.append(
+                ColumnPair(
+                    source, target, kind or kind_of(ours, theirs), _equivalents(ours, theirs)
+                )
+            )
+        elif source not in views.left.columns and target not in views.right.columns:
+            name_kind = kind or name_kind
+
     sources, targets = list(left), list(right)
     tried = {(sources[i], targets[j]) for i, j in worth_trying([*left.values()], [*right.values()])}
     tried |= {(header, header) for header in left if header in right}
@@ -63,7 +77,6 @@ def find_layout(views: RecordVectors, rows: Ints, columns: Ints, told: Told = ()
         options.append((_gain(pair, ours, theirs) + _MIN_GAIN * (source == target), pair))
 
     # Finding a kind takes long, so it waits until a pair of columns is the best that is left.
-    pairs: list[ColumnPair] = []
     for gain, plain in sorted(options, key=lambda option: -option[0]):
         if plain.source in left and plain.target in right:
             ours, theirs = left[plain.source], right[plain.target]
@@ -79,7 +92,7 @@ def find_layout(views: RecordVectors, rows: Ints, columns: Ints, told: Told = ()
         tuple(code_columns(views.left, views.right, rows, columns)),
         tuple(code_columns(views.right, views.left, columns, rows)),
         views.naming,
-        comparators.kind_of(*(s.written_labels for s in (views.left, views.right))),
+        name_kind or comparators.kind_of(*(s.written_labels for s in (views.left, views.right))),
     )
 
 

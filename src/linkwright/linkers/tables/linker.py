@@ -2,6 +2,7 @@
 
 import copy
 import logging
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from linkwright.encoders import Encoder, load_encoder
 from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.tables.candidates import RecordOverlap
 from linkwright.linkers.tables.comparison import Comparison, compare
+from linkwright.linkers.tables.controls import ColumnControls
 from linkwright.linkers.tables.explanation import RowExplainer
 from linkwright.linkers.tables.fitting import adapted
 from linkwright.linkers.tables.layout import Layout
@@ -56,11 +58,13 @@ class TableLinker(BaseLinker):
         matcher: By default, every pair that reaches the threshold with the best expected F1.
         top_k: How many candidates to list for a source. At least 10 near names are considered.
         encoder: A model's name, or any object with `encode`, to compare names by meaning too.
+        compare: `COLUMN=COLUMN[:KIND]`, one or several: columns to pair, and what they hold.
     """
 
     # Of a large job: its fitted plan, and what the search found, with each pair's own log-odds.
     _large: "TablePlan | None" = None
     _found: Candidates | None = None
+    _controls = ColumnControls()
 
     def __init__(
         self,
@@ -68,7 +72,9 @@ class TableLinker(BaseLinker):
         *,
         top_k: int = 10,
         encoder: str | Encoder | None = None,
+        compare: str | Sequence[str] | None = None,
     ) -> None:
+        self._controls = ColumnControls.of(compare=compare)
         self.matcher = matcher or LikelyPairs().aiming_at(BestF1())
         self.encoder = load_encoder(encoder) if isinstance(encoder, str) else encoder
         self.blocking = RecordOverlap(top_k=self._depth_for(top_k))
@@ -99,6 +105,12 @@ class TableLinker(BaseLinker):
         found = standing(model.opinion(comparison.measured), competition, job.matcher)
         explainer = RowExplainer(comparison, model, found.unrivalled)
         return with_log_odds(candidates, found.log_odds()).explained_by(explainer)
+
+    def _read(
+        self, dataset1: Any, dataset2: Any, graph: Any
+    ) -> tuple[Entities, Entities | EntitySource]:
+        sides = super()._read(dataset1, dataset2, graph)
+        return self._controls.with_compared(*sides) if self._controls.compare else sides
 
     def _is_large(self, source_count: int, target: Entities) -> bool:
         pairs, rows = source_count * len(target), source_count + len(target)
@@ -181,14 +193,15 @@ class TableLinker(BaseLinker):
     def _compare(
         self, candidates: Candidates, known: Mask, views: RecordVectors | None = None
     ) -> Comparison:
-        comparison = compare(candidates, known, self._layout(), views)
+        comparison = compare(candidates, known, self._layout(), views, self._controls.told)
         if self.encoder is not None:
             meanings = Meanings.of(comparison.views, self.encoder)
             comparison.measured.features.update(
                 meanings.features(candidates.sources, candidates.targets)
             )
-        if kinds := [f"{pair} ({pair.kind})" for pair in comparison.layout.pairs]:
-            _logger.info("comparing columns: %s", ", ".join(kinds))
+        layout = comparison.layout
+        kinds = [f"names ({layout.name_kind})", *(f"{pair} ({pair.kind})" for pair in layout.pairs)]
+        _logger.info("comparing %s", ", ".join(kinds))
         return comparison
 
     def _for_this_job(self, comparison: Comparison, competition: Competition) -> RecordModel:
