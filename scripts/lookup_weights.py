@@ -1,54 +1,55 @@
-"""Fit the lookup method's weights, or score them on the sources that the fit leaves out.
+"""Fit the weights with which a record's candidates share their probability, and score them.
 
-    python scripts/lookup_weights.py [--fit] [--sample N]
+    python scripts/lookup_weights.py [--fits FOLDER] [--fit] [--sample N]
 
-A quarter of each target is removed, so that some sources have no partner. `--fit` prints the
-weights of linkers/tables/lookup/rows.py from a fixed third of the sources; the table scores the
-other two. The data sets are read from $LINKWRIGHT_DATA.
+A quarter of each target is removed, so that some sources have no partner. FOLDER has the left-out
+fits of scripts/table_model/build.py: each set is then judged by the one without its family. The
+table leaves that family out of these weights too. `--fit` writes those fitted on all.
+The data sets are read from $LINKWRIGHT_DATA.
 """
 
 import argparse
 import random
 import runpy
+import tempfile
 from collections import defaultdict
 from pathlib import Path
 from string import ascii_lowercase
 from zlib import crc32
 
 import numpy as np
+from judge_fitting import read_judges, write_judges
 from scipy.optimize import minimize
+from table_model import generated
 
 from linkwright import Entities, Entity, link
 from linkwright.datasets.mentions import MEDIC, load_ncbi
 from linkwright.datasets.records import load_leipzig
 from linkwright.datasets.storage import data_file
 from linkwright.eval import Evaluator
-from linkwright.formats import read_entities
+from linkwright.formats import read_entities, read_links
+from linkwright.linkers.tables.lookup import linker as lookup
 from linkwright.linkers.tables.lookup.linker import LookupLinker
-from linkwright.linkers.tables.lookup.listing import keys_of
-from linkwright.linkers.tables.lookup.rows import JUDGE, RowIndex
+from linkwright.linkers.tables.model import JUDGES
+from linkwright.pipeline.judge import Judge
 from linkwright.sources.resolving import resolver
 
-WEIGHTS = JUDGE.to_json()
 HARNESS = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "harness.py"))
 data_folder, print_table = HARNESS["data_folder"], HARNESS["print_table"]
 
-# What fitting starts from and is drawn towards, set by hand.
-PRIOR = {
-    "intercept": -7.0,
-    "same name": 3.0,
-    "name trigrams": 4.0,
-    "name words": 1.0,
-    "name spelling": 2.0,
-    "numbers clash": -1.5,
-    "row trigrams": 3.0,
-    "a code is shared": 3.0,
-    "a code is missing": -1.5,
+WEIGHTS = Path(lookup.__file__).with_name("weights.json")
+# Sets of `tables/` beside the usual ones, by family.
+MORE = {
+    "autofj/Museum": "names",
+    "hotel-rooms": "names",
+    "patstat-lookup": "firms",
+    "chicago-dfss-purple": "places",
+    "oaei-restaurants": "places",
+    "historical-lookup": "people",
+    "musicbrainz-01": "media",
 }
-# Codes and numbers mark a row as a product, and products match at a lower likeness than papers.
-# Fitted over both, a contradiction would therefore count in a pair's favour.
-HELD = ("numbers clash", "a code is missing")
-PENALTY = 0.004  # beside the sum of each set's mean loss
+FITTED_SOURCES = 200
+SIGNS = {"own": (0, None), "properties": (0, None)}
 
 
 def part(side, keep):
@@ -90,62 +91,80 @@ def mistyped_names():
 
 
 def problems():
-    """Yield a name, a source, a thinned target, and each source's partners."""
-    for name in ("abt_buy", "dblp_acm"):
+    """Yield a name, a family, a source, a thinned target, and each source's partners."""
+    for name, family in (("abt_buy", "products"), ("dblp_acm", "papers")):
         pair, gold = load_leipzig(name, data_folder(f"records/{name}")), defaultdict(set)
         for source, target in pair.gold:
             gold[source].add(target)
         target = thinned(pair.target)
-        yield f"{name}, rows", pair.source, target, gold
-        yield f"{name}, names", Entities(pair.source.table.select("id", "labels")), target, gold
-    yield "NCBI names, MEDIC as a table", *disease_names()
-    yield "MEDIC's names with a typo, as a table", *mistyped_names()
+        yield f"{name}, rows", family, pair.source, target, gold
+        yield (
+            f"{name}, names",
+            family,
+            Entities(pair.source.table.select("id", "labels")),
+            target,
+            gold,
+        )
+    yield "NCBI names, MEDIC as a table", "diseases", *disease_names()
+    yield "MEDIC's names with a typo, as a table", "diseases", *mistyped_names()
+    for name, family in MORE.items():
+        yield name, family, *read_set(data_folder(f"tables/{name}"))
+
+
+def read_set(folder):
+    gold = defaultdict(set)
+    for source, target in read_links(folder / "gold.csv").select("source_id", "target_id").rows():
+        gold[source].add(target)
+    source, target = (read_entities(folder / f"{side}.csv") for side in "ab")
+    return source, thinned(target), gold
+
+
+def generated_examples():
+    """Return examples of look-alikes, which the public sets lack."""
+    with tempfile.TemporaryDirectory() as folder:
+        generated.write(folder, seed=1)
+        sets = sorted(Path(folder).glob("*-[1-3]"))
+        return [each for path in sets for each in examples(*read_set(path))]
 
 
 def examples(source, target, gold):
-    """Yield each source's features, what its properties add, and which candidates are right."""
-    linker = LookupLinker(top_k=1000)
-    found, index = linker.link(source, target).candidates, RowIndex(linker.listing(target))
-    names = [[key for key in keys_of(labels) if key] for labels in source.table["labels"]]
-    for place, likeness in enumerate(index.compare(source, names)):
-        pairs = slice(*found.offsets[place : place + 2])
-        if len(rows := found.targets[pairs]) and likeness.names:
-            right = [target.ids[row] in gold[source.ids[place]] for row in rows]
-            features = np.column_stack([np.ones(len(rows)), index.features(likeness, rows)[0]])
-            yield features, found.scores[pairs] - features @ list(WEIGHTS.values()), np.array(right)
-
-
-def misfit(found):
-    """Return the mean loss of a conditional logit with "none of them" as one more choice."""
-    features, rest, right = map(np.concatenate, zip(*found, strict=True))
-    owners = np.repeat(np.arange(len(found)), [len(each[1]) for each in found])
-    alone = np.bincount(owners, right) == 0
-
-    def loss(weights):
-        odds = np.exp(features @ weights + rest)
-        total, wanted = 1 + np.bincount(owners, odds), alone + np.bincount(owners, odds * right)
-        slope = features.T @ (odds / total[owners] - odds * right / wanted[owners])
-        return np.log(total / wanted).mean(), slope / len(found)
-
-    return loss
-
-
-def fit():
-    """Fit the weights to every set's tuning third. Each set counts the same."""
-    losses = [
-        misfit(list(examples(part(source, lambda code: code % 3 == 0), target, gold)))
-        for _, source, target, gold in problems()
+    """Return the candidates' features, and which are right, for some of a third of the sources."""
+    source = part(source, lambda code: code % 3 == 0)
+    source = source.take(source.neutral_order("sample")[:FITTED_SOURCES])
+    found = LookupLinker().judged(source, target)
+    judged = found.details["conflict"].is_not_nan().to_numpy()
+    features = found.details.select(*SIGNS).to_numpy()
+    return [
+        (features[a:b], np.array([target.ids[row] in gold[id_] for row in found.targets[a:b]]))
+        for id_, a, b in zip(source.ids, found.offsets, found.offsets[1:], strict=False)
+        if a < b and judged[a]
     ]
-    prior = np.array([PRIOR[name] for name in WEIGHTS])
 
-    def loss(weights):
-        values, slopes = zip(*(each(weights) for each in losses), strict=True)
-        away = weights - prior
-        return sum(values) + PENALTY * away @ away / 2, sum(slopes) + PENALTY * away
 
-    bounds = [(PRIOR[name],) * 2 if name in HELD else (None, None) for name in WEIGHTS]
-    weights = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
-    print_table([{"Term": n, "Weight": f"{w:.1f}"} for n, w in zip(WEIGHTS, weights, strict=True)])
+def fit(found):
+    """Fit a nested logit: whether any candidate is right, and if so which."""
+    best = np.array([features[0] for features, _ in found])
+    partnered = np.array([right.any() for _, right in found])
+    choices = [each for each in found if each[1].any()]
+    features, right = map(np.concatenate, zip(*choices, strict=True))
+    owners = np.repeat(np.arange(len(choices)), [len(each[1]) for each in choices])
+
+    def any_loss(weights):
+        odds = best @ weights[1:] + weights[0]
+        return np.mean(np.logaddexp(0, odds) - partnered * odds)
+
+    def share_loss(weights):
+        odds = np.exp(features @ weights)
+        return np.log(np.bincount(owners, odds) / np.bincount(owners, odds * right)).mean()
+
+    bounds = list(SIGNS.values())
+    intercept, *any_ = minimize(any_loss, [0, 1, 0], bounds=[(None, None), *bounds]).x.round(2)
+    # The sets have few namesakes, among whom a property's likelihood ratio must count in full.
+    share = minimize(share_loss, [1, 1], bounds=[(0, None), (1, None)]).x.round(2)
+    return {
+        "any": Judge(dict(zip(SIGNS, any_, strict=True)), intercept),
+        "share": Judge(dict(zip(SIGNS, share, strict=True))),
+    }
 
 
 def score(name, source, target, gold, sample, method):
@@ -170,13 +189,27 @@ def score(name, source, target, gold, sample, method):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--fits", type=Path)
     parser.add_argument("--fit", action="store_true")
     parser.add_argument("--sample", type=int, help="score only so many sources of each set")
     given = parser.parse_args()
+    sets, shipped = list(problems()), dict(JUDGES)
+
+    def leave_out(family):
+        path = given.fits and given.fits / f"{family}.json"
+        JUDGES.update(read_judges(path) if path and path.is_file() else shipped)
+
+    found, rows = defaultdict(list, generated=generated_examples()), []
+    for _, family, *problem in sets:
+        leave_out(family)
+        found[family] += examples(*problem)
     if given.fit:
-        fit()
-    else:
-        rows = [score(*problem, given.sample, LookupLinker()) for problem in problems()]
-        # Given a vocabulary and not a table, the method finds names as the mention linker does.
-        name = "NCBI names, MEDIC as a vocabulary"
-        print_table([*rows, score(name, *disease_names(), given.sample, "lookup")])
+        write_judges(WEIGHTS, fit([each for own in found.values() for each in own]))
+    for name, family, *problem in sets:
+        leave_out(family)
+        others = [each for other, own in found.items() if other != family for each in own]
+        lookup.JUDGES.update(fit(others))
+        rows.append(score(name, *problem, given.sample, LookupLinker()))
+    # Given a vocabulary and not a table, the method finds names as the mention linker does.
+    name = "NCBI names, MEDIC as a vocabulary"
+    print_table([*rows, score(name, *disease_names(), given.sample, "lookup")])

@@ -46,7 +46,8 @@ def test_the_evidence_adds_up_to_every_score(links):
 def test_properties_count_for_and_against(links):
     agrees, differs = (links.explain("namesake", id_) for id_ in ("S7", "S8"))
     assert details(agrees)["country"] == '"Land 7" = "Land 7"'
-    assert (differs.evidence[-1].name, differs.evidence[-1].amount) == ("country", -3)
+    assert (differs.evidence[-1].name, differs.evidence[-1].amount < -1) == ("country", True)
+    assert [each.target_id for each in links if each.source_id == "namesake"] == ["S7"]
     assert details(differs)["name"] == '"Springfield" = "Springfield"'
 
 
@@ -61,8 +62,7 @@ def test_the_names_and_codes_that_were_compared_are_shown():
     assert "mayor" not in details(links.explain("town"))
     right, wrong = (links.explain("kettle", id_) for id_ in ("K1", "K2"))
     assert details(right)["codes"] == '"nk1700" = "nk1700"'
-    assert wrong.evidence[-1].name in ("codes", "numbers")
-    assert wrong.evidence[-1].amount < 0
+    assert sum(p.amount for p in wrong.evidence if p.name in ("codes", "numbers")) < 0
 
 
 def test_a_shared_quantity_or_postcode_makes_no_link(links):

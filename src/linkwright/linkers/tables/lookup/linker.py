@@ -1,43 +1,79 @@
 """Linking each record on its own, as a service must."""
 
 import copy
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.special import logsumexp, softmax
+from scipy.special import expit, softmax
 
 from linkwright.blocking import BlockingStrategy
-from linkwright.core.arrays import Floats, Ints, Mask
+from linkwright.core.arrays import Floats, Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities, Origin
-from linkwright.core.entity import Entity, label_texts
+from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
+from linkwright.core.explanations import Account
+from linkwright.core.internal import internal
 from linkwright.core.source import EntitySource
 from linkwright.core.system.progress import track
-from linkwright.linkers.tables.lookup.explanation import LookupExplainer
-from linkwright.linkers.tables.lookup.listing import Listing, keys_of
-from linkwright.linkers.tables.lookup.properties import Claim, claims_of
-from linkwright.linkers.tables.lookup.rows import Likeness, RowIndex
-from linkwright.linkers.tables.lookup.terms import Terms
+from linkwright.linkers.tables.lookup.listing import Listing
+from linkwright.linkers.tables.lookup.rows import RowIndex
+from linkwright.linkers.tables.lookup.scoring import DEPTH, Batch, Proposal
 from linkwright.matching import GreedyMatcher, RankedMatcher
+from linkwright.pipeline.judge import shipped_judges
 from linkwright.pipeline.linker import BaseLinker, Job
 from linkwright.pipeline.registry import Method, Request, make_linker
+from linkwright.text.scripts import in_other_script, other_script_share
 
-# Rows scored for each kind of likeness. Fixed, so that `top_k` changes no probability.
-_DEPTH = 25
-_SURE = 12.0
+# From `scripts/lookup_weights.py --fit`.
+JUDGES = shipped_judges(__package__)
+_RECORDS_PER_STEP = 1000
+_SCORED = pl.Schema(
+    {"own": float, "properties": float, "conflict": float, "source": int, "row": int}
+)
+
+
+class _Prepared:
+    """A target, and what is worked out from it once."""
+
+    def __init__(self, target: Entities | EntitySource, *, by_spelling: bool) -> None:
+        self.target, self.revision = target, getattr(target, "revision", None)
+        self.listing, self._by_spelling = Listing(target), by_spelling
+        self._is_latin = other_script_share(self.listing.names["value"]) <= 0.5
+        self._indexes: dict[bool, RowIndex] = {}
+
+    def by_sound(self, source: Entities) -> Mask:
+        """Mark the records that have a name in Latin letters where the target has not, or back."""
+        return np.asarray(
+            in_other_script(source.names).fill_null(False).to_numpy() == self._is_latin
+        )
+
+    def batch(self, source: Entities, by_sound: bool) -> Batch:
+        if self._by_spelling and by_sound not in self._indexes:
+            self._indexes[by_sound] = RowIndex(self.listing.entities, by_sound=by_sound)
+        return Batch(source, self.listing, self._indexes.get(by_sound))
 
 
 @dataclass(frozen=True, eq=False)
-class _Prepared:
-    target: Entities | EntitySource
-    revision: object
-    listing: Listing
-    rows: RowIndex | None
+class _Explainer:
+    """Scores a pair again, from what was `proposed` for each record."""
+
+    source: Entities
+    prepared: _Prepared
+    proposed: dict[int, Proposal]
+
+    def __call__(self, source: Entity, target: Entity, score: float) -> Account | None:
+        own = self.source.positions[source.id]
+        row, found = self.prepared.listing.entities.positions[target.id], self.proposed[own]
+        if not len(places := np.flatnonzero(found.rows == row)):
+            return None
+        record = self.source.take([own])
+        batch = self.prepared.batch(record, bool(self.prepared.by_sound(record)[0]))
+        return batch.account(
+            row, found.by, float(found.log_odds[places[0]]), found.labels[places[0]]
+        )
 
 
 class LookupLinker(BaseLinker):
@@ -45,18 +81,18 @@ class LookupLinker(BaseLinker):
 
     The target is prepared once. A record's name, or an id in its place, finds candidates, and the
     properties that both sides name alike count for or against each. A `type` that the target uses
-    keeps to that type. `score` is the log-odds against having no partner.
+    keeps to that type. `score` is the pair's own log-odds.
 
     Args:
-        names: Finds candidates by name. By default, their spelling and codes are compared.
+        names: Finds candidates by name. By default, the judge of tables compares them.
         top_k: How many candidates to list for each record.
     """
 
     _breaks_ties_by_position = False
 
-    def __init__(self, names: BaseLinker | None = None, *, top_k: int = _DEPTH) -> None:
+    def __init__(self, names: BaseLinker | None = None, *, top_k: int = DEPTH) -> None:
         self.matcher = GreedyMatcher(min_probability=0.5)
-        self.top_k = self._depth_for(top_k, _DEPTH)
+        self.top_k = self._depth_for(top_k, DEPTH)
         self._names = copy.copy(names)
         if self._names is not None:
             self._names.matcher = RankedMatcher()
@@ -64,7 +100,7 @@ class LookupLinker(BaseLinker):
         self._latest: list[_Prepared] = []
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
-        if isinstance(candidates.explainer, LookupExplainer):  # the search has scored them
+        if isinstance(candidates.explainer, _Explainer):  # the search has scored them
             return candidates
         own = self._propose(candidates.source, self._latest[0].target, self.blocking)
         return own.keep(own.contains(candidates.sources, candidates.targets))
@@ -74,21 +110,46 @@ class LookupLinker(BaseLinker):
     ) -> Candidates:
         if blocking is not self.blocking:
             raise LinkwrightError("the lookup method takes no blocker")
+        pairs = self.judged(source, target)
+        if self._impossible is not None:
+            pairs = pairs.keep(~self._impossible(pairs))
+        pairs = replace(pairs, probabilities=_chances(pairs).round(6), details=None)
+        return pairs.keep(pairs.ranks <= self.top_k)
+
+    @internal
+    def judged(self, source: Entities, target: Entities | EntitySource) -> Candidates:
+        """Return all candidates with their own log-odds, and `Batch.scores` as their details."""
         prepared = self._prepare(target)
-        found: list[tuple[Any, ...]] = [(np.zeros(0, np.int64),) * 2 + (np.zeros(0),) * 2]
-        kept = []
-        for place, terms in enumerate(self._scored(source, prepared)):
-            scores = terms.scores()
-            chances = np.exp(scores - logsumexp(np.append(scores, 0))).round(6)
-            best = np.argsort(-scores.round(6), kind="stable")[: self.top_k]
-            kept.append(terms.take(best))
-            found.append((np.full(len(best), place), terms.rows[best], scores[best], chances[best]))
-        places, rows, scores, chances = map(np.concatenate, zip(*found, strict=True))
-        listing = prepared.listing
-        scored = Candidates.from_pairs(
-            source, listing.entities, places, rows, scores.round(6), chances
+        proposed: dict[int, Proposal] = {}
+        scored = [pl.DataFrame(schema=_SCORED)]
+        by_sound = prepared.by_sound(source)
+        steps = [
+            (members[start : start + _RECORDS_PER_STEP], sound)
+            for sound in (False, True)
+            for members in [np.flatnonzero(by_sound == sound)]
+            for start in range(0, len(members), _RECORDS_PER_STEP)
+        ]
+        for members, sound in track(steps if len(prepared.listing.entities) else [], "Looking up"):
+            part = source.take(members)
+            batch = prepared.batch(part, sound)
+            found = list(batch.proposals(self._proposed(part, prepared) if self._names else None))
+            proposed.update(zip(members.tolist(), found, strict=True))
+            records = np.repeat(np.arange(len(found)), [len(each.rows) for each in found])
+            rows = np.concatenate([each.rows for each in found])
+            start = np.concatenate([each.log_odds for each in found])
+            spelled = np.array([each.by == "spelling" for each in found])[records]
+            scores = batch.scores(records, rows, start, spelled)
+            scored.append(scores.with_columns(source=members[records], row=rows).cast(_SCORED))
+        all_ = pl.concat(scored)
+        pairs = Candidates.from_pairs(
+            source,
+            prepared.listing.entities,
+            all_["source"],
+            all_["row"],
+            all_["own"],
+            details=all_,
         )
-        return scored.explained_by(LookupExplainer(source, listing, kept))
+        return pairs.explained_by(_Explainer(source, prepared, proposed))
 
     def listing(self, target: Entities | EntitySource) -> Listing:
         """Prepare a target, and return its rows."""
@@ -99,42 +160,10 @@ class LookupLinker(BaseLinker):
         for latest in self._latest[:]:
             if latest.target is target and latest.revision == revision:
                 return latest
-        listing = Listing(target)
-        rows = RowIndex(listing) if self._names is None else None
-        self._latest[:] = [prepared := _Prepared(target, revision, listing, rows)]
+        self._latest[:] = [prepared := _Prepared(target, by_spelling=self._names is None)]
         return prepared
 
-    def _scored(self, source: Entities, prepared: _Prepared) -> Iterator[Terms]:
-        listing, index = prepared.listing, prepared.rows
-        owners, labels = source.flat_labels()
-        names: list[list[str]] = [[] for _ in range(len(source))]
-        for owner, key in zip(owners.tolist(), keys_of(labels), strict=True):
-            names[owner] += [key] if key else []
-        likenesses = None if index is None else index.compare(source, names)
-        proposals = self._proposed(source, prepared) if index is None else None
-
-        for place in track(range(len(source)), "Looking up"):
-            record, keys = source[place], names[place]
-            claims, allowed = _split_types(claims_of(record, listing), len(listing.entities))
-            support = sum((c.agreeing * c.worth for c in claims), np.zeros(len(allowed)))
-            namesakes = listing.named(keys)
-            if index is not None and likenesses is not None:
-                likeness = next(likenesses)
-                terms = index.weigh(likeness, _nearest(likeness, support, allowed, namesakes))
-            else:
-                assert proposals is not None
-                terms = _with_namesakes(next(proposals), namesakes, keys, listing)
-            if not keys:
-                # Before its properties are heard, a record is as likely any row as any other.
-                rows = _highest(support * allowed, ties=True)
-                terms = Terms(rows, [None] * len(rows), 2 - math.log(len(allowed) + 1))
-            elif not len(namesakes) and (row := _identified(record, listing)) is not None:
-                terms = Terms(np.array([row]), [None], by_name={"id": np.array([_SURE])})
-            terms = terms.take(allowed[terms.rows])
-            weighed = {claim.name: claim.weigh(listing, terms.rows, keys) for claim in claims}
-            yield replace(terms, by_property=weighed)
-
-    def _proposed(self, source: Entities, prepared: _Prepared) -> Iterator[Terms]:
+    def _proposed(self, source: Entities, prepared: _Prepared) -> Iterator[Proposal]:
         """Yield what the linker of names finds for each record, with its log-odds as one term."""
         assert self._names is not None
         told = [column for column in source.properties if column.name == "pos"]
@@ -151,57 +180,34 @@ class LookupLinker(BaseLinker):
         for start, end in zip(found.offsets, found.offsets[1:], strict=False):
             rows = np.array([positions[ids[j]] for j in found.targets[start:end]], np.int64)
             if not len(rows):
-                yield Terms(rows, [])
+                yield Proposal.alike("name", rows)
                 continue
             # The chance that any is right is shared by score, so that namesakes get as much each.
             any_ = np.clip(found.probabilities[start:end].sum(), 1e-6, 1 - 1e-4)
             shares = np.maximum(softmax(found.scores[start:end]), 1e-12)
             log_odds = np.log(shares * any_ / (1 - any_))
-            yield Terms(rows, labels[int(start) : int(end)].to_list(), by_name={"name": log_odds})
+            yield Proposal("name", rows, log_odds, labels[int(start) : int(end)].to_list())
 
 
-def _split_types(claims: list[Claim], size: int) -> tuple[list[Claim], Mask]:
-    """Return the claims that are evidence, and the rows that a claim of a type allows."""
-    types = [claim.agreeing for claim in claims if claim.name == "type" and claim.agreeing.any()]
-    others = [claim for claim in claims if claim.name != "type"]
-    return others, types[0] if types else np.ones(size, bool)
+def _chances(pairs: Candidates) -> Floats:
+    """Let each record's candidates share the probability with "none of them".
 
-
-def _nearest(likeness: Likeness, support: Floats, allowed: Mask, namesakes: Ints) -> Ints:
-    if not likeness.names:
-        return namesakes
-    views = likeness.by_name, likeness.by_row, likeness.by_name * (1 + support)
-    return np.unique(np.concatenate([namesakes, *(_highest(view * allowed) for view in views)]))
-
-
-def _highest(values: Floats, *, ties: bool = False) -> Ints:
-    """Return the places of the highest values above 0, and if asked, of all that tie for first."""
-    places = np.flatnonzero(values > 0)
-    if len(places) <= _DEPTH:
-        return places
-    best = places[np.argpartition(-values[places], _DEPTH)[:_DEPTH]]
-    return np.union1d(best, np.flatnonzero(values == values.max())) if ties else best
-
-
-def _with_namesakes(terms: Terms, namesakes: Ints, keys: list[str], listing: Listing) -> Terms:
-    """Add the rows of the same name that a search for a few candidates had no room for."""
-    found, missed = np.isin(terms.rows, namesakes), np.setdiff1d(namesakes, terms.rows)
-    if not found.any() or not len(missed):
-        return terms
-    written = dict(listing.names.filter(pl.col("key").is_in(keys)).select("row", "value").rows())
-    scores = terms.scores()
-    return Terms(
-        np.append(terms.rows, missed),
-        [*terms.labels, *(written[row] for row in missed.tolist())],
-        by_name={"name": np.append(scores, np.full(len(missed), scores[found].min()))},
-    )
-
-
-def _identified(record: Entity, listing: Listing) -> int | None:
-    origin = listing.entities.origin
-    if origin.rows is not None and origin.id_column is None:  # row numbers name nothing
-        return None
-    return listing.find(label_texts(record)[0].strip())
+    The tables' judge expects rivals from both sides to follow. In their place, the chance that any
+    of the candidates it judged is right, and how they share it, have weights of their own.
+    """
+    assert pairs.details is not None
+    conflict, firsts = pairs.details["conflict"].to_numpy(), pairs.offsets[pairs.sources]
+    judged = ~np.isnan(conflict)
+    claims = np.where(judged, JUDGES["share"].log_odds(pairs.details), pairs.scores)
+    highest = np.full(len(pairs.source), -np.inf)
+    np.maximum.at(highest, pairs.sources, claims)
+    odds = np.exp(claims - highest[pairs.sources])
+    total = np.bincount(pairs.sources, odds)[pairs.sources]
+    # Having no rival is no reason to forgive another given name or house number, as a twin's.
+    raised = JUDGES["any"].log_odds(pairs.details)
+    by_best = (raised - conflict * np.maximum(raised - pairs.scores, 0))[firsts]
+    any_ = np.where(judged, by_best, pairs.scores[firsts] + np.log(total))
+    return np.asarray(expit(any_) * odds / total)
 
 
 def from_request(method: Method, request: Request) -> LookupLinker:

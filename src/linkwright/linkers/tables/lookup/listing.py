@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from linkwright.core.arrays import Ints, Mask
+from linkwright.core.arrays import Ints
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.source import EntitySource
 from linkwright.kernels.record_vectors import MAX_CELL_CHARS, code_words
+from linkwright.linkers.tables.lookup.properties import Property
 from linkwright.sources.concepts import alternative_ids
 from linkwright.sources.index import AliasIndex
 from linkwright.sources.wordnet import WnEntitySource
@@ -41,33 +42,26 @@ class Listing:
     def __init__(self, target: Entities | EntitySource) -> None:
         self.entities = _listed(target)
         self.names = _keyed(pl.DataFrame(list(self.entities.flat_labels()), _FACTS, orient="col"))
+        self._properties: dict[str, Property] = {}
 
     @cached_property
     def facts(self) -> dict[str, pl.DataFrame]:
         """For each property and the description, the `row`, `value` and `key` of its values."""
-        entities = self.entities
-        columns = [entities.table["description"], *entities.properties]
-        found = {column.name: _flat(column) for column in columns}
-        if entities.graph is not None:
-            literals: dict[str, list[tuple[int, str]]] = defaultdict(list)
-            for row, id_ in enumerate(entities.ids):
-                for name, values in entities.graph.values_of(id_).items():
-                    literals[name] += [(row, value) for value in as_list(values)]
-            found = {n: pl.DataFrame(v, _FACTS, orient="row") for n, v in literals.items()} | found
-        return {name: _keyed(facts) for name, facts in found.items() if facts.height}
+        found = {name: _keyed(facts) for name, facts in facts_of(self.entities).items()}
+        return {name: facts for name, facts in found.items() if facts.height}
 
-    def values(self, name: str, row: int, column: str = "value") -> list[str]:
+    def property(self, name: str) -> Property:
+        """Return one of `facts`, ready to be compared."""
+        if name not in self._properties:
+            self._properties[name] = Property(self.facts[name], len(self.entities))
+        return self._properties[name]
+
+    def values(self, name: str, row: int) -> list[str]:
         """Return a row's values of a property."""
         if (facts := self.facts.get(name)) is None:
             return []
         start, end = facts["row"].to_numpy().searchsorted([row, row + 1])
-        return facts[column][int(start) : int(end)].to_list()
-
-    def having(self, name: str, keys: Sequence[str]) -> Mask:
-        """Mark the rows that have one of these values of a property."""
-        facts, marked = self.facts[name], np.zeros(len(self.entities), bool)
-        marked[facts["row"].filter(facts["key"].is_in(keys)).to_numpy()] = True
-        return marked
+        return facts["value"][int(start) : int(end)].to_list()
 
     def named(self, keys: Sequence[str]) -> Ints:
         """Return the rows that have one of these names."""
@@ -83,7 +77,20 @@ class Listing:
         return dict(ids.select("value", "row").iter_rows())
 
 
-def as_list(value: object) -> list[str]:
+def facts_of(entities: Entities) -> dict[str, pl.DataFrame]:
+    """Return the `row` and `value` of the values of each property, and of the description."""
+    columns = [entities.table["description"], *entities.properties]
+    found = {column.name: _flat(column) for column in columns}
+    if entities.graph is not None:
+        literals: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        for row, id_ in enumerate(entities.ids):
+            for name, values in entities.graph.values_of(id_).items():
+                literals[name] += [(row, value) for value in _as_list(values)]
+        found = {n: pl.DataFrame(v, _FACTS, orient="row") for n, v in literals.items()} | found
+    return {name: facts for name, facts in found.items() if facts.height}
+
+
+def _as_list(value: object) -> list[str]:
     """Return a property's value or values as texts."""
     values = value if isinstance(value, list | tuple | set) else [value]
     return [str(each) for each in values if each is not None]

@@ -1,94 +1,117 @@
-"""What a record's properties say for or against each candidate.
+"""A record's properties against those of the target, by the comparators of tables."""
 
-Agreement counts for more the rarer the value is in the target (Fellegi and Sunter 1969, "A theory
-for record linkage"; Winkler's frequency-based weights).
-"""
-
-import math
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-from rapidfuzz import fuzz
+import polars as pl
 
-from linkwright.core.arrays import Floats, Ints, Mask
-from linkwright.core.entity import Entity, description_text
-from linkwright.linkers.tables.lookup.listing import Listing, as_list, keys_of
+from linkwright.core.arrays import Floats, Ints
+from linkwright.kernels.groups import best_per_group, expand_ranges
+from linkwright.linkers.tables import comparators
+from linkwright.linkers.tables.columns import LEVEL_EDGES, LEVELS, MISSING, Agreement
 
-# How often a true pair agrees, and what a clear disagreement adds to the log-odds.
-_AGREES, _DIFFERS = 0.9, -3.0
-# Two sources word long texts, and round quantities, in their own ways.
-_LONG_TEXT, _LOOSELY_DIFFERS = 30, -0.5
-# The share of an agreement that is news beside a name; less for a brand in it, or a long text.
-_TRUST_IF_NEW, _TRUST_IF_REPEATED = 0.8, 0.5
-_UNLIKE = 0.6
-_NUMBER = re.compile(r"\d+|\b(?:ii|iii|iv)\b")
 _IMAGINED_ROWS = 10
+_RANDOM_PAIRS = 2_000
+_MOST_VALUES = 50  # of one property, in one record or row
+
+
+class Property:
+    """One of the target's properties. Its kind and its rarities come from the target alone.
+
+    Args:
+        facts: Each `row` and `value`, by row.
+        size: How many rows the target has.
+    """
+
+    def __init__(self, facts: pl.DataFrame, size: int) -> None:
+        self.owners, self.values = facts["row"].to_numpy(), facts["value"]
+        self.kind = comparators.kind_of(self.values, self.values)
+        keyed = facts.select("row", key=comparators.keys(self.kind, self.values))
+        keyed = keyed.drop_nulls().unique().sort("key", "row")
+        self._keys, self._rows = keyed["key"], keyed["row"].to_numpy()
+        self._size = size + _IMAGINED_ROWS
+
+    @cached_property
+    def is_loose(self) -> bool:
+        """Whether two sources would each put it their own way, as a price or a description."""
+        decimal = self.kind == "number" and self.values.str.contains(r"\d\.\d").any()
+        return decimal or self.kind in ("long text", "coordinates")
+
+    @cached_property
+    def chance_counts(self) -> Ints:
+        """How many random pairs of values have each level of agreement."""
+        values = self.values.sort()
+        rows, columns = np.random.default_rng(0).integers(len(values), size=(2, _RANDOM_PAIRS))
+        some = np.flatnonzero(rows != columns)[: len(values) ** 2 // 4]
+        found = comparators.compare(self.kind, values, values, rows[some], columns[some])
+        levels = np.digitize(found.similarity[~np.isnan(found.similarity)], LEVEL_EDGES)
+        return np.bincount(levels, minlength=LEVELS)
+
+    def claims(self, facts: pl.DataFrame) -> "Claims":
+        """Look up the `value`s that each record, or `row`, gives."""
+        keys = comparators.keys(self.kind, facts["value"], alone=True).fill_null("")
+        starts, ends = (
+            self._keys.search_sorted(keys, side).to_numpy().astype(np.int64)
+            for side in ("left", "right")
+        )
+        worth = np.log(self._size / np.maximum(ends - starts, 1))
+        owners = facts["row"].to_numpy()
+        return Claims(
+            self, owners, facts["value"], self._rows, starts, ends, worth, np.log(self._size)
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class Claim:
-    """A record's values of one of the target's properties.
+class Claims:
+    """Some records' values of one property.
 
     Args:
-        agreeing: The rows that have one of them.
-        worth: The log likelihood ratio of having one.
+        rows: The target's rows. Those from `starts` to `ends` have each value.
+        worth: The log-odds in an equal value: the more, the rarer (Winkler 1989).
+        most: Those in a value that one row has.
     """
 
-    name: str
-    values: list[str]
-    keys: list[str]
-    agreeing: Mask
-    worth: float
+    property: Property
+    owners: Ints
+    values: pl.Series
+    rows: Ints
+    starts: Ints
+    ends: Ints
+    worth: Floats
+    most: float
 
-    def weigh(self, listing: Listing, rows: Ints, names: Sequence[str]) -> Floats:
-        """Return what this adds to each row's log-odds. A blank cell adds nothing.
+    def support(self, record: int, size: int) -> Floats:
+        """Return what one record's values are worth to each row that has one."""
+        found = np.zeros(size)
+        for place in range(*self.owners.searchsorted([record, record + 1])):
+            found[self.rows[self.starts[place] : self.ends[place]]] = self.worth[place]
+        return found
 
-        Args:
-            names: The keys of the record's names.
-        """
-        loose = any(len(value) > _LONG_TEXT or _is_quantity(value) for value in self.values)
-        told = any(key in name for key in self.keys for name in names)
-        trust = 1 if not names else _TRUST_IF_REPEATED if loose or told else _TRUST_IF_NEW
-        worst, best = _LOOSELY_DIFFERS if loose else _DIFFERS, trust * self.worth
-        added = np.where(self.agreeing[rows], best, 0.0)
-        for place in np.flatnonzero(~self.agreeing[rows]):
-            if theirs := listing.values(self.name, rows[place], "key"):
-                added[place] = worst + (best / 2 - worst) * _nearness(self.keys, theirs)
-        return added
+    def agreement(self, records: Ints, rows: Ints) -> Agreement:
+        """Compare the closest two values of each record and row."""
+        pairs, ours = _values_of(self.owners, records)
+        which, theirs = _values_of(self.property.owners, rows[pairs])
+        pairs, ours, target = pairs[which], ours[which], self.property
+        found = comparators.compare(
+            target.kind, self.values, target.values, ours, theirs, alone=True
+        )
+        filled = np.flatnonzero(~np.isnan(found.similarity))
+        best = filled[best_per_group(pairs[filled], found.similarity[filled], filled, 1)]
+        levels, (conflict, rarity) = np.full(len(rows), MISSING), np.zeros((2, len(rows)))
+        levels[pairs[best]] = np.digitize(found.similarity[best], LEVEL_EDGES)
+        conflict[pairs[best]] = found.conflict[best]
+        rarity[pairs[best]] = self.worth[ours[best]] / self.most
+        return Agreement(levels, conflict, rarity)
 
-
-def values_of(record: Entity) -> dict[str, list[str]]:
-    """Return the texts of a record's description and of each of its properties."""
-    given = {"description": description_text(record), **record.properties}
-    return {name: as_list(value) for name, value in given.items()}
-
-
-def claims_of(record: Entity, listing: Listing) -> list[Claim]:
-    """Return a claim for each of the record's properties that the target has too."""
-    claims = []
-    for name, values in values_of(record).items():
-        if name in listing.facts and any(values) and any(keys := keys_of(values).to_list()):
-            agreeing = listing.having(name, keys)
-            chance = max(agreeing.sum(), 1) / (len(agreeing) + _IMAGINED_ROWS)
-            claims.append(Claim(name, values, keys, agreeing, max(math.log(_AGREES / chance), 0)))
-    return claims
-
-
-def numbers_clash(ours: str, theirs: str) -> bool:
-    """Tell whether each text holds a number that the other lacks."""
-    left, right = set(_NUMBER.findall(ours)), set(_NUMBER.findall(theirs))
-    return bool(left - right and right - left)
+    def log_odds(self, found: Agreement) -> Floats:
+        """Return what this adds where there is no name for the tables' judge to weigh it with."""
+        credit = np.select([found.levels == LEVELS - 1, found.levels >= LEVELS - 4], [0.8, 0.4])
+        penalty = 0.5 if self.property.is_loose else 3.0
+        return np.asarray(credit * found.rarity * self.most - penalty * found.conflict)
 
 
-def _is_quantity(value: str) -> bool:
-    whole, point, fraction = value.strip("$€£ ").replace(",", "").partition(".")
-    return bool(point) and whole.lstrip("-").isdecimal() and fraction.isdecimal()
-
-
-def _nearness(ours: Sequence[str], theirs: Sequence[str]) -> float:
-    """Score from 0 to 1. A number that is nearly spelled alike is still another number."""
-    pairs = [(a, b) for a in ours for b in theirs if not numbers_clash(a, b)]
-    alike = max((fuzz.token_set_ratio(a, b) / 100 for a, b in pairs), default=0)
-    return max(alike - _UNLIKE, 0) / (1 - _UNLIKE)
+def _values_of(owners: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+    starts = owners.searchsorted(wanted)
+    counts = owners.searchsorted(wanted, "right") - starts
+    return expand_ranges(starts, np.minimum(counts, _MOST_VALUES))

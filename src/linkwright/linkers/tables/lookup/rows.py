@@ -1,144 +1,140 @@
-"""How one record's text compares with a table's rows. All statistics come from the table."""
+"""One record against a table's rows, by the tables' judge. All statistics come from the table."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from rapidfuzz import fuzz
 from scipy.sparse import csr_array
 
 from linkwright.core.arrays import Floats, Ints
 from linkwright.core.entities import Entities
+from linkwright.kernels.record_vectors import Corpus, Cosines, Vectors
+from linkwright.kernels.text_lists import TextList
 from linkwright.kernels.tfidf import Tfidf
-from linkwright.linkers.tables.lookup.listing import Listing
-from linkwright.linkers.tables.lookup.properties import numbers_clash
-from linkwright.linkers.tables.lookup.terms import Terms
-from linkwright.linkers.tables.records import Records
-from linkwright.pipeline.judge import shipped_judges
+from linkwright.linkers.tables import comparators
+from linkwright.linkers.tables.codes import codes_in
+from linkwright.linkers.tables.columns import LEVELS, Agreement, ColumnPair
+from linkwright.linkers.tables.comparison import Measurements, measure
+from linkwright.linkers.tables.fitting import BLEMISH_COUNTS, CHANCE_COUNTS, MATCH_COUNTS, at_least
+from linkwright.linkers.tables.layout import Layout
+from linkwright.linkers.tables.lookup.properties import Property
+from linkwright.linkers.tables.model import BLEMISHES, RecordModel
+from linkwright.linkers.tables.naming import Naming
+from linkwright.linkers.tables.records import MAX_ROW_CHARS_AS_NGRAMS, Records, RecordVectors
 
-# Log-odds against "none of them", from `scripts/lookup_weights.py --fit`.
-JUDGE = shipped_judges(__package__)["name"]
-_ROW_CHARS = 200
-_CODE = re.compile(r"(?<!\S)(?=\S*\d)\S{4,}")
-_SHORTEST_CODE_CHARS, _FULL_CODE_CHARS = 4, 6
-# Unrelated things share a "1000mg", a "1080p" or a postcode, which count as the shortest code does.
-_COMMONPLACE = re.compile(r"\d+0[a-z]{1,3}|\d{1,6}")
-_RECORDS_PER_STEP = 1000
-
-
-class _Space:
-    """Texts as TF-IDF vectors, stored by term so that a query reads only its own terms."""
-
-    def __init__(self, texts: pl.Series, ngram: int | None) -> None:
-        self.model, vectors = Tfidf.fit_transform(texts, ngram)
-        self.postings = csr_array(vectors.T)
-
-    def cosines(self, groups: Sequence[Sequence[str]]) -> Iterator[Floats]:
-        """Yield, for each group of queries, each text's cosine with the nearest of them."""
-        for step in range(0, len(groups), _RECORDS_PER_STEP):
-            part = groups[step : step + _RECORDS_PER_STEP]
-            vectors = self.model.transform(pl.Series(list(chain(*part)), dtype=pl.String))
-            bounds = pairwise(vectors.indptr)
-            for group in part:
-                best = np.zeros(self.postings.shape[1])
-                for start, end in islice(bounds, len(group)):
-                    found = self.postings[vectors.indices[start:end]].T @ vectors.data[start:end]
-                    np.maximum(best, found, out=best)
-                yield best
+# How often a true pair is in conflict, in a usual property and in a loose one.
+_CONFLICTS, _LOOSE_CONFLICTS = 0.03, 0.5
+# Unrelated things share a "1000mg" or a postcode, however rare it is in the target.
+_COMMONPLACE, _COMMON = r"^(\d+0[a-z]{1,3}|\d{1,6})$", 9
 
 
-@dataclass(frozen=True, eq=False)
-class Likeness:
-    """One record's names and text, and their cosines with every label and every row."""
+class _TargetCorpus(Corpus):
+    """Says what is rare in the target, whatever records it is asked about."""
 
-    names: list[str]
-    whole: str
-    by_label: Floats
-    by_words: Floats
-    by_name: Floats
-    by_row: Floats
+    def __init__(self, target: Records) -> None:
+        names, rows = target.labels, target.rows
+        topics = {
+            "name trigrams": (names.code_words(), 3),
+            "name words": (names.words(), None),
+            "row trigrams": (rows.head(MAX_ROW_CHARS_AS_NGRAMS), 3),
+            "row words": (rows, None),
+        }
+        self.models, self.postings = {}, {}
+        for topic, (texts, ngram) in topics.items():
+            self.models[topic], vectors = Tfidf.fit_transform(texts.series, ngram)
+            self.postings[topic] = csr_array(vectors.T)
+        # Namesakes will share one chance, so their number must not lower it as well.
+        lists = names.words().series.unique().str.split(" "), codes_in(target, (), slice(None))
+        self._words, self._codes = (
+            x.explode().alias("x").drop_nulls().value_counts() for x in lists
+        )
+        self._size = len(target)
+
+    def texts(self, topic: str, left: TextList, right: TextList, ngram: int | None) -> Cosines:
+        return Vectors(*(self.models[topic].transform(side.series) for side in (left, right)))
+
+    def counts(self, topic: str, values: pl.Series) -> Ints:
+        seen = self._codes if topic.endswith("codes") else self._words
+        found = values.to_frame("x").join(seen, on="x", how="left", maintain_order="left")
+        counts = found["count"].fill_null(1).to_numpy()
+        if seen is self._words:
+            return counts
+        return np.maximum(counts, _COMMON * values.str.contains(_COMMONPLACE).to_numpy())
+
+    def size(self, topic: str, size: int) -> int:
+        return self._size
+
+    def cosines(self, topic: str, texts: TextList) -> Iterator[Floats]:
+        """Yield each text's cosine with all of the target's, reading only its own terms."""
+        vectors = self.models[topic].transform(texts.series)
+        for start, end in zip(vectors.indptr, vectors.indptr[1:], strict=False):
+            yield self.postings[topic][vectors.indices[start:end]].T @ vectors.data[start:end]
 
 
 class RowIndex:
-    """A table's names and whole rows, vectorised once."""
+    """A table's names and whole rows, vectorised once.
 
-    def __init__(self, listing: Listing) -> None:
-        self._labels, self._owners = listing.names["key"], listing.names["row"].to_numpy()
-        self._written = listing.names["value"]
-        self._whole = Records(listing.entities).whole
-        self._trigrams, self._words = _Space(self._labels, 3), _Space(self._labels, None)
-        self._rows = _Space(self._whole.str.head(_ROW_CHARS), 3)
+    Args:
+        by_sound: Whether the records' names are in another script.
+    """
 
-    def compare(self, source: Entities, names: Sequence[list[str]]) -> Iterator[Likeness]:
-        """Compare each record, given the keys of its names."""
-        wholes = Records(source).whole.to_list()
-        cosines = (
-            self._trigrams.cosines(names),
-            self._words.cosines(names),
-            self._rows.cosines([[whole[:_ROW_CHARS]] for whole in wholes]),
+    def __init__(self, target: Entities, *, by_sound: bool) -> None:
+        self._target, self._naming = target, Naming(by_sound=by_sound)
+        records = Records(target, naming=self._naming)
+        self._corpus, self._owners = _TargetCorpus(records), records.owners
+        names = records.written_labels
+        kind = "transliterated" if by_sound else comparators.kind_of(names, names)
+        self._layout = Layout((), (), (), (self._naming, self._naming), kind)
+
+    def records(self, side: Entities) -> Records:
+        """Fold some records, or some of the target's rows."""
+        return Records(side, naming=self._naming)
+
+    def cosines(self, records: Records) -> Iterator[tuple[Floats, Floats]]:
+        """Yield each record's cosines with every row: by their closest names, and whole."""
+        by_label = self._corpus.cosines("name trigrams", records.labels.code_words())
+        by_row = self._corpus.cosines("row trigrams", records.rows.head(MAX_ROW_CHARS_AS_NGRAMS))
+        for count, whole in zip(records.label_counts, by_row, strict=True):
+            by_name = np.zeros(len(self._target))
+            for _ in range(count):
+                np.maximum.at(by_name, self._owners, next(by_label))
+            yield by_name, whole
+
+    def measure(
+        self, records: Records, places: Ints, rows: Ints
+    ) -> tuple[Measurements, RecordVectors]:
+        """Measure the names and the whole rows of pairs."""
+        used, columns = np.unique(rows, return_inverse=True)
+        theirs = self.records(self._target.take(used))
+        views = RecordVectors(records, theirs, self._corpus, self._layout.naming)
+        measured = measure(views, self._layout, places, columns)
+        # A bare name says nothing of a row's other cells, which must not count against it.
+        for terms in ("trigrams", "words"):
+            row = f"row {terms}"
+            measured.features[row] = np.fmax(
+                measured.features[row], measured.features[f"name {terms}"]
+            )
+        return measured, views
+
+    def judging(
+        self, measured: Measurements, compared: Mapping[str, tuple[Property, Agreement]]
+    ) -> tuple[RecordModel, Measurements]:
+        """Return the model for pairs that have these properties, and all that it weighs."""
+        pairs = tuple(ColumnPair(name, name, each.kind) for name, (each, _) in compared.items())
+        loose = np.array([each.is_loose for each, _ in compared.values()], bool)
+        chance = np.reshape([each.chance_counts for each, _ in compared.values()], (-1, LEVELS))
+        chance_rates = _shares(chance + CHANCE_COUNTS)
+        match_rates = np.where(loose[:, None], chance_rates, 0) + _shares(MATCH_COUNTS)
+        model = RecordModel(
+            replace(self._layout, pairs=pairs),
+            _shares(match_rates),
+            chance_rates,
+            np.where(loose, _LOOSE_CONFLICTS, _CONFLICTS),
+            at_least(np.tile(BLEMISH_COUNTS, (len(BLEMISHES), 1))),
         )
-        for own, whole, by_label, by_words, by_row in zip(names, wholes, *cosines, strict=True):
-            by_name = np.zeros(len(self._whole))
-            np.maximum.at(by_name, self._owners, by_label)
-            yield Likeness(own, whole, by_label, by_words, by_name, by_row)
-
-    def features(self, record: Likeness, rows: Ints) -> tuple[Floats, list[str | None]]:
-        """Return a line for each row, in the order of `JUDGE`, and the name that it is about."""
-        found = np.zeros((len(rows), len(JUDGE.weights)))
-        labels: list[str | None] = [None] * len(rows)
-        for place, row in enumerate(rows.tolist()):
-            start, end = self._owners.searchsorted([row, row + 1])
-            if start < end:
-                label = int(start + record.by_label[start:end].argmax())
-                found[place] = self._pair(record, row, label)
-                labels[place] = self._written[label]
-        return found, labels
-
-    def weigh(self, record: Likeness, rows: Ints) -> Terms:
-        """Return the terms of each row's log-odds, before it meets its rivals."""
-        features, labels = self.features(record, rows)
-        terms = JUDGE.contributions(dict(zip(JUDGE.weights, features.T, strict=True)))
-        return Terms(rows, labels, JUDGE.intercept, terms)
-
-    def _pair(self, record: Likeness, row: int, label: int) -> list[float]:
-        theirs = self._labels[label]
-        ours = closest_name(record.names, theirs)
-        spelling = fuzz.token_sort_ratio(ours, theirs)
-        shared, missing = _codes(ours, self._whole[row])
-        also_shared, also_missing = _codes(theirs, record.whole)
-        return [
-            spelling == 100 or ours.replace(" ", "") == theirs.replace(" ", ""),
-            record.by_label[label],
-            record.by_words[label],
-            spelling / 100,
-            numbers_clash(ours, theirs),
-            # A bare name says nothing of a row's other cells, which must not count against it.
-            record.by_label[label]
-            if record.whole == ours
-            else max(record.by_row[row], record.by_label[label]),
-            max(shared, also_shared),
-            max(missing, also_missing),
-        ]
+        return model, replace(measured, columns=[found for _, found in compared.values()])
 
 
-def closest_name(keys: Sequence[str], theirs: str) -> str:
-    """Return the one of a record's names that is spelled most like a row's."""
-    return max(keys, key=lambda key: (fuzz.token_sort_ratio(key, theirs), key))
-
-
-def codes_of(key: str) -> list[str]:
-    """Return the words of a name that look like a model number."""
-    return _CODE.findall(key)
-
-
-def _codes(name: str, text: str) -> tuple[float, float]:
-    """Weigh a name's longest code that occurs in a text, and its longest that does not."""
-    closed, weights = text.replace(" ", ""), {True: 0.0, False: 0.0}
-    for code in codes_of(name):
-        length = _SHORTEST_CODE_CHARS if _COMMONPLACE.fullmatch(code) else len(code)
-        weight = min((length - 3) / (_FULL_CODE_CHARS - 3), 1)
-        weights[code in closed] = max(weights[code in closed], weight)
-    return weights[True], weights[False]
+def _shares(counts: Floats) -> Floats:
+    return np.asarray(counts / counts.sum(axis=-1, keepdims=True))
