@@ -292,7 +292,8 @@ def fit_all(examples):
 
     A judge is fitted to the joins that clustering meets under the one before it (Ross and others
     2011, "A reduction of imitation learning and structured prediction to no-regret online
-    learning"). Rows' probabilities are fitted to clusters whose judge had not seen their family.
+    learning"). Rows' probabilities are fitted to the clusters of judges with and without their
+    family, as a user's table may be of either kind.
     """
     judge = Judge({"mean own": 0.5, "pooled agreement": 0.3}, 1.0)
     first = as_table(examples, [joins_met(example, judge) for example in examples])
@@ -301,6 +302,8 @@ def fit_all(examples):
     joins = pl.concat([first.gather_every(5), joins.gather_every(2)])
     judges = left_out(joins["family"], lambda kept: {"join": fit_joins(joins.filter(kept))})
     rows = as_table(examples, [rows_placed(e, judges[e.family]["join"]) for e in examples])
+    seen = as_table(examples, [rows_placed(e, judges[""]["join"]) for e in examples])
+    rows = pl.concat([rows, seen])
     for family, own in judges.items():
         for name, signs in ROW_SIGNS.items():
             kept = (pl.col("family") != family) & ((pl.col("size") == 1) == (name == "alone"))

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from linkwright import Entity, LinkwrightError, LinkwrightWarning, dedupe
+from linkwright.eval.clusters.scores import score_clusters
 
 
 def sets(*texts):
@@ -36,6 +37,17 @@ def test_one_line_for_each_row_in_its_order(contacts, found, duplicates):
     assert found.to_pandas(join=True).columns.tolist() == [*frame.columns, *contacts.columns[1:]]
 
 
+def test_neither_order_nor_ids_nor_division_into_tables_matters(people):
+    table, gold = people(400)
+    whole = dedupe(table).to_frame()
+    assert score_clusters(whole.join(gold, "id")).metrics["f1"] > 0.93
+    turned = table.reverse().with_columns(pl.col("id").str.reverse())
+    other = dedupe(turned[:150], turned[150:]).to_frame().reverse()
+    assert whole["probability"].to_list() == other["probability"].to_list()
+    pairs = set(zip(whole["cluster"], other["cluster"], strict=True))
+    assert len(pairs) == whole["cluster"].n_unique() == other["cluster"].n_unique()
+
+
 def test_a_vague_row_does_not_chain_two_people(contacts):
     clusters = dedupe(with_rows(contacts, ["15", "Daniel Pryce", None, None, None]))
     assert not together(clusters, "2", "5")
@@ -62,6 +74,12 @@ def test_hundreds_of_rows_that_are_nearly_equal_are_one_cluster(contacts):
 )
 def test_equal_rows_that_say_nothing_are_not_one_thing(contacts, duplicates, cells):
     assert duplicates(dedupe(with_rows(contacts, *([id_, *cells] for id_ in "xyz")))) == ALL
+
+
+def test_a_table_without_duplicates_has_none(people):
+    table, gold = people(500)
+    distinct = table.filter(gold["gold_cluster"].is_first_distinct())
+    assert len(dedupe(distinct)) >= len(distinct) - 2
 
 
 @pytest.mark.parametrize("size", [0, 1, 2])
