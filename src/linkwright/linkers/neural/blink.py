@@ -37,7 +37,7 @@ _FIRST_RERANKER_WEIGHT = 0.05
 class BlinkLinker(CrossEncoderLinker):
     """Retrieves each mention's candidates with a `BiEncoder`, and reranks with a `CrossEncoder`.
 
-    The score is the first stage's, plus the reranker's times a weight that is small until `fit`.
+    The score is the first stage's, plus the reranker's times a weight that `fit` learns.
 
     Args:
         retriever: A `BiEncoder`, a Hugging Face name or a model's folder.
@@ -70,7 +70,10 @@ class BlinkLinker(CrossEncoderLinker):
         )
         self.reranked = None if reranked is None else require_positive("reranked", reranked)
         self._names = [*FIRST_STAGE_WEIGHTS, RERANKER]
-        self._weights = np.array([*FIRST_STAGE_WEIGHTS.values(), _FIRST_RERANKER_WEIGHT])
+        # The default reranker has learnt web search. It counts for nothing until `fit` says so.
+        origin = getattr(getattr(self.model, "network", None), "name_or_path", None)
+        weight = 0.0 if origin == DEFAULT_RERANKER else _FIRST_RERANKER_WEIGHT
+        self._weights = np.array([*FIRST_STAGE_WEIGHTS.values(), weight])
         top_k = self._depth_for(top_k)
         dense = DenseCandidates(self.retriever, top_k, batch_size, self.entity_encoder)
         names = SensesOrNames(True, top_k) if by_name else None
@@ -87,13 +90,15 @@ class BlinkLinker(CrossEncoderLinker):
             candidates = candidates.with_scores(
                 self._first.features(candidates) @ self._weights[:-1]
             )
+        explainer = by_model("retriever and reranker", "they read the source and {description}")
+        if not self._weights[-1]:
+            return candidates.explained_by(explainer)
         read, logits = self._rerank(candidates)
         # What was not read gains the least that any did, and so stays below all that was.
         least = np.full(len(candidates.source), np.inf)
         np.minimum.at(least, candidates.sources[read], self._weights[-1] * logits)
         gains = least[candidates.sources]
         gains[read] = self._weights[-1] * logits
-        explainer = by_model("retriever and reranker", "they read the source and {description}")
         return candidates.with_scores(candidates.scores + gains).explained_by(explainer)
 
     def fit(self, source: Any, target: Any, known: Any, validation: Any = None) -> Self:
