@@ -91,8 +91,9 @@ class ClusterReview(BaseReview[Clusters]):
         """Say why two rows are together or are not; by default, a row and its best partner."""
         with self._lock:
             explanation = self._now.clusters.explain(id, other_id)
-            ends = {"id": id, "other_id": explanation.target_id}
-            return items.reasons(explanation) | ends | {"together": self._together(**ends)}
+            other = explanation.target_id
+            pair = {"id": id, "other_id": other, "together": self._together(id, other)}
+            return items.reasons(explanation) | pair
 
     def progress(self) -> dict[str, Any]:
         """Count the rows, the clusters and the decisions."""
@@ -156,7 +157,10 @@ class ClusterReview(BaseReview[Clusters]):
         """
         with self._lock:
             groups, rows = self._groups, self._rows
-            decided = {"known": groups.known(), "rejected": groups.rejected()}
+            decided: dict[str, Sequence[tuple[str, str | None]]] = {
+                "known": groups.known(),
+                "rejected": groups.rejected(),
+            }
             paths = {kind: exports.path_beside(path, kind) for kind in decided}
             frame = self.clusters().to_frame(join=join).with_columns(pl.col("probability").round(4))
             name = "row.reviewed" if join else "reviewed"
