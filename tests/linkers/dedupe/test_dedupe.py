@@ -1,4 +1,5 @@
 import json
+from unittest.mock import patch
 
 import polars as pl
 import pytest
@@ -46,6 +47,19 @@ def test_neither_order_nor_ids_nor_division_into_tables_matters(people):
     assert whole["probability"].to_list() == other["probability"].to_list()
     pairs = set(zip(whole["cluster"], other["cluster"], strict=True))
     assert len(pairs) == whole["cluster"].n_unique() == other["cluster"].n_unique()
+
+
+def test_the_search_by_keys_does_as_well_as_the_exact_one(people):
+    table, gold = people(3_000)
+    with patch("linkwright.linkers.dedupe.scoring.LARGE_ROWS", 0):
+        clusters = dedupe(table)
+    by_keys, exact = (
+        score_clusters(each.to_frame().join(gold, "id")).metrics["f1"]
+        for each in (clusters, dedupe(table))
+    )
+    assert by_keys > max(exact - 0.02, 0.9)
+    largest = gold.filter(pl.len().over("gold_cluster") == 5).sort("gold_cluster")
+    assert clusters.explain(*largest["id"][:2]).status == "linked"
 
 
 def test_a_vague_row_does_not_chain_two_people(contacts):
