@@ -10,7 +10,7 @@ from linkwright.bench import run_named
 from linkwright.bench.catalogue import BENCHMARKS
 from linkwright.bench.graphs import ranked_case
 from linkwright.datasets.graphs import load_openea
-from linkwright.datasets.mentions import MEDIC, load_ncbi
+from linkwright.datasets.mentions import HPO, MEDIC, load_gsc, load_ncbi
 from linkwright.datasets.senses import RaganatoDataset
 from linkwright.datasets.storage import data_file, locate
 from linkwright.eval import Evaluator, evaluate_senses
@@ -66,6 +66,13 @@ def test_mentions(shared):
     (mentions, gold), medic = load_ncbi(folder, "test"), read_entities(data_file(folder, MEDIC))
     links = link(mentions, medic, encoder="none", min_probability=0)
     assert score_mentions(links, gold, medic).metrics["accuracy"] >= 0.815
+
+
+def test_mentions_in_plain_text(shared):
+    """On the 22 dev abstracts, with no encoder."""
+    folder = shared / "el/gsc-plus"
+    (documents, gold), hpo = load_gsc(folder, "dev"), read_entities(data_file(folder, HPO))
+    assert score_mentions(link(documents, hpo, encoder="none"), gold, hpo).metrics["f1"] >= 0.64
 
 
 def test_word_senses(shared, wordnet):
