@@ -65,9 +65,9 @@ class BlinkLinker(CrossEncoderLinker):
 
         super().__init__(**_model_options(reranker), batch_size=batch_size)
         self.retriever = BiEncoderLinker(**_model_options(retriever)).model
-        self.entity_encoder: Any = (
-            entity_encoder and BiEncoderLinker(**_model_options(entity_encoder)).model
-        )
+        self.entity_encoder: Any = None
+        if entity_encoder is not None:
+            self.entity_encoder = BiEncoderLinker(**_model_options(entity_encoder)).model
         self.reranked = None if reranked is None else require_positive("reranked", reranked)
         self._names = [*FIRST_STAGE_WEIGHTS, RERANKER]
         # The default reranker has learnt web search. It counts for nothing until `fit` says so.
