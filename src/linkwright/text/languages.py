@@ -8,6 +8,7 @@ from zlib import crc32
 
 from snowballstemmer import stemmer
 
+from linkwright.text.frequency import may_be_in
 from linkwright.text.tokens import plain, tokenise
 
 _SAMPLE_TEXTS, _LONGEST_TEXT, _SAMPLE_WORDS = 300, 200, 400
@@ -60,7 +61,11 @@ def language_of_texts(texts: Iterable[str | None]) -> str | None:
         return None
     shares = {"en": _known_share(words, "en")}
     if shares["en"] < _SURE_SHARE:
+        foreign = [word for word in words if not _known_share([word], "en")]
         for language in takewhile("en".__ne__, _guesses(text)[:_GUESSES]):
+            # A dictionary takes seconds to load, and the guesses for a few names are wild.
+            if not may_be_in(foreign, language):
+                continue
             shares[language] = _known_share(words, language)
             if shares[language] >= _SURE_SHARE:
                 break
