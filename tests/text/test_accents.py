@@ -12,7 +12,8 @@ from linkwright.text.normalise import fold, fold_word
 OTHERS = ["Behcet", "Crohn", "Kawasaki", "Marfan", "Turner"]
 NO_ENCODER = {"encoder": "none"}
 # These compare no spellings: they read a model's pieces or a graph's edges, or want equal names.
-EXEMPT = {"stored", "sense", "glossbert", "blink", "refined", "kge", "gcn", "rdgcn", "exact"}
+EXEMPT = {"sense", "kge", "gcn", "rdgcn", "exact"}
+EXEMPT |= {"glossbert", "cross-encoder", "bi-encoder", "blink", "refined"}
 
 
 def rows(name):

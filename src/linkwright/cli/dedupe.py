@@ -77,7 +77,9 @@ class Deduping:
         from linkwright.linkers.dedupe.options import DedupeOptions
         from linkwright.sources.clusters.merging import read_rules
 
-        options = {k: None if v == [] else v for k, v in (self.options | more).items()}
+        options: dict[str, Any] = {
+            k: None if v == [] else v for k, v in (self.options | more).items()
+        }
         if options.pop("quiet"):
             say_only_warnings()
         options["tables"] = options["tables"] or []

@@ -14,7 +14,7 @@ import numpy as np
 
 from linkwright.linkers.senses.function_words import DETERMINERS, FUNCTION_WORDS, PARTICLES
 from linkwright.pipeline.judge import shipped_judges
-from linkwright.text.english import NUMERALS
+from linkwright.text.numerals import NUMERALS
 from linkwright.text.tokens import Token
 
 RECORDS = Path(__file__).with_name("phrase_records.json")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from typing import Any
 
 from linkwright.blocking.dictionaries import Dictionary, Lemmatiser, lemma_of, pos_of
 from linkwright.core.entities import Entities
@@ -47,7 +48,10 @@ def find_words(documents: Entities, dictionary: Dictionary, language: str | None
     starts, ends, choices, chances = zip(*found, strict=True) if found else ((), (), (), ())
     labels = [list(dict.fromkeys(lemma for lemma, _ in each)) for each in choices]
     written = [list(map(write_reading, each)) for each in choices]
-    properties = {"readings": written, SPAN_PROBABILITY: [f"{chance:.6g}" for chance in chances]}
+    properties: dict[str, list[Any]] = {
+        "readings": written,
+        SPAN_PROBABILITY: [f"{chance:.6g}" for chance in chances],
+    }
     return mentions_in(documents, rows, starts, ends, labels, properties)
 
 

@@ -60,7 +60,8 @@ class _TargetCorpus(Corpus):
         counts = found["count"].fill_null(1).to_numpy()
         if seen is self._words:
             return counts
-        return np.maximum(counts, _COMMON * values.str.contains(_COMMONPLACE).to_numpy())
+        least = _COMMON * values.str.contains(_COMMONPLACE).to_numpy()
+        return np.asarray(np.maximum(counts, least))
 
     def size(self, topic: str, size: int) -> int:
         return self._size
