@@ -66,6 +66,6 @@ def test_the_page_holds_figures_protocol_and_failures(cli, folder):
     page = folder / "bench.html"
     cli("bench", "abt-buy", "dblp-acm", "--method", "exact", "--data", folder, "--html", page)
     text = page.read_text(encoding="utf-8")
-    assert "f1_untuned" in text
+    assert "precision" in text
     assert "every target is in the pool" in text
     assert "needs DBLP2.csv" in text

@@ -19,8 +19,8 @@ _UNTUNED_F1 = Metric(
     f1_score,
 )
 _DECIDED = (
-    "Pairwise scores; every target is in the pool; rows are shuffled and ids replaced. "
-    "f1_untuned leaves out the third of the sources that the defaults were tuned on."
+    "Pairwise scores; every target is in the pool; rows are shuffled and ids replaced. The shipped "
+    "judges of tables and ontologies were fitted on these sets, among others."
 )
 _RANKED = (
     "Each test source's ten best targets, less the seeds' targets; an answer that is not among "
@@ -35,7 +35,7 @@ def score_decided(data: LinkedPair, given: Collection[str], links: Links) -> Eva
     predicted = links.to_frame().filter(pl.col("source_id").is_in(sorted(judged)))
     gold = [pair for pair in data.gold if pair[0] in judged]
     sizes = f"{len(data.source):,} sources, {len(data.target):,} targets"
-    report = with_untuned(Evaluator.evaluate_pairs(predicted, gold), data.tuning_sources)
+    report = Evaluator.evaluate_pairs(predicted, gold)
     return report.with_notes(_DECIDED, f"{sizes}, {len(gold):,} gold links scored.")
 
 
