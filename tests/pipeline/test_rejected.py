@@ -34,6 +34,7 @@ def test_the_command_takes_rejected_pairs(cli, root, tmp_path):
     rejected.write_text("source_id,target_id\nS01,7005\nS03,\n")
     out = cli("link", *sides, "--rejected", rejected).out
     assert "S04\t7002" in out
+    assert out.count("\n") == 1 + 14, "the other links stand"
     assert "S01\t7005" not in out
     assert "S03\t" not in out
     assert "one of the inputs" in cli("link", *sides, "--rejected", rejected, "-o", rejected).err

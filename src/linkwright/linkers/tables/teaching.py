@@ -16,6 +16,8 @@ from linkwright.pipeline.judge import Judge
 # How firmly the shipped judges stand. Known links are a sample of the rows that have a partner,
 # so they say little of how likely a pair is to begin with.
 _INTERCEPT_PENALTY, _PENALTY = 10.0, 1.0
+# The links without a verdict weigh as much as this many with one.
+_HELD_LINKS = 20
 _TRUST, _ROUNDS, _MOST_PAIRS = 0.25, 4, 60_000
 
 
@@ -30,14 +32,27 @@ def taught(model: RecordModel, measured: Measurements, competition: Competition)
         return model
     blind = type(competition)(competition.pairs, np.zeros(len(known), bool))
     unaided = standing(model.opinion(measured), blind, LikelyPairs()).log_odds()
-    terms = model.terms(measured.take(judged))
+    # Rejections alone would teach that being alike counts against a pair. So the likely links
+    # that have no verdict keep their chances, and terms count from what is usual among those.
+    unjudged = np.setdiff1d(np.flatnonzero(unaided > 0), judged)
+    held = (
+        unjudged[:: len(unjudged) // _MOST_PAIRS + 1] if competition.rejected.any() else judged[:0]
+    )
+    used = np.concatenate([judged, held])
+    terms = model.terms(measured.take(used))
+    table = np.column_stack(list(terms.values()))
+    usual = table[len(judged) :].sum(axis=0) / max(len(held), 1)
     intercept, *weights = fit_logistic(
-        np.column_stack(list(terms.values())),
-        known[judged],
-        offsets=unaided[judged],
+        table - usual,
+        np.concatenate([known[judged], sigmoid(unaided[held])]),
+        counts=np.repeat(
+            [1.0, _HELD_LINKS / max(len(held), _HELD_LINKS)], [len(judged), len(held)]
+        ),
+        offsets=unaided[used],
         penalty=[_INTERCEPT_PENALTY, *[_PENALTY] * len(terms)],
     ).tolist()
-    return replace(model, taught=Judge(dict(zip(terms, weights, strict=True)), intercept))
+    learnt = Judge(dict(zip(terms, weights, strict=True)), intercept - float(usual @ weights))
+    return replace(model, taught=learnt)
 
 
 def self_taught(
