@@ -28,7 +28,7 @@ def test_the_figure_is_the_one_that_link_gives(cli, folder):
 def test_a_missing_dataset_fails_alone(cli, folder):
     done = cli("bench", "dblp-acm", "abt-buy", "--method", "exact", "--data", folder, "--markdown")
     assert done.code == 1
-    assert "| exact | dblp-acm | - | - | - | - | failed |" in done.out
+    assert "| exact | dblp-acm | - | - | - | failed |" in done.out
     assert "| exact | abt-buy | " in done.out
     assert "needs DBLP2.csv" in done.err
 
@@ -66,6 +66,6 @@ def test_the_page_holds_figures_protocol_and_failures(cli, folder):
     page = folder / "bench.html"
     cli("bench", "abt-buy", "dblp-acm", "--method", "exact", "--data", folder, "--html", page)
     text = page.read_text(encoding="utf-8")
-    assert "precision" in text
+    assert ">Precision<" in text
     assert "every target is in the pool" in text
     assert "needs DBLP2.csv" in text
