@@ -12,12 +12,10 @@ import numpy as np
 
 from linkwright.core.arrays import Floats, Mask
 from linkwright.core.errors import warn
-from linkwright.core.system.cache import cache_folder
-from linkwright.core.system.files import owner_only
+from linkwright.core.system.cache import cache_folder, open_cache
 
 _FORMAT = "v1"
 _KEYS_PER_QUERY = 900
-_WAIT_SECONDS = 60
 
 
 class VectorCache:
@@ -61,16 +59,11 @@ class VectorCache:
                     yield [places[key] for key, _ in rows], [value for _, value in rows]
 
     def _connect(self) -> sqlite3.Connection:
-        self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        owner_only(self._path)
-        database = sqlite3.connect(self._path, _WAIT_SECONDS, isolation_level="IMMEDIATE")
-        try:
-            database.execute("PRAGMA page_size = 16384")  # small pages leave a quarter empty
-            database.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, vector BLOB)")
-        except sqlite3.Error:
-            database.close()
-            raise
-        return database
+        return open_cache(
+            self._path,
+            "PRAGMA page_size = 16384",  # small pages leave a quarter empty
+            "CREATE TABLE IF NOT EXISTS vectors (key BLOB UNIQUE, vector BLOB)",
+        )
 
     @contextmanager
     def _forgiving(self) -> Iterator[None]:

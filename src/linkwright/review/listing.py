@@ -43,6 +43,13 @@ def source_probabilities(links: Links) -> Floats | None:
     return np.minimum(best, weakest)
 
 
+def page(ids: list[str], limit: int, offset: int) -> list[str]:
+    """Return `limit` ids from `offset` on."""
+    if min(limit, offset) < 0:
+        raise LinkwrightError("limit and offset must be 0 or more")
+    return ids[offset : offset + limit]
+
+
 def check_filters(state: str, states: Sequence[str], *bounds: float) -> None:
     """Refuse a state that is not among these, or a bound that is no probability."""
     if state not in states:

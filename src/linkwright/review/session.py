@@ -39,9 +39,7 @@ class Review(BaseReview[Links]):
 
     def queue(self, limit: int = 20, offset: int = 0) -> list[str]:
         """Return the ids of sources with an undecided link or a near miss, least certain first."""
-        if min(limit, offset) < 0:
-            raise LinkwrightError("limit and offset must be 0 or more")
-        return self._queue[offset : offset + limit]
+        return listing.page(self._queue, limit, offset)
 
     def sources(
         self,

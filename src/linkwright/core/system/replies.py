@@ -14,11 +14,10 @@ from pathlib import Path
 from typing import Any
 
 from linkwright.core.errors import warn
-from linkwright.core.system.cache import cache_folder
-from linkwright.core.system.files import PathLike, owner_only
+from linkwright.core.system.cache import cache_folder, open_cache
+from linkwright.core.system.files import PathLike
 
 _FORMAT = "v1"
-_WAIT_SECONDS = 60
 _TABLE = "CREATE TABLE IF NOT EXISTS replies (key BLOB PRIMARY KEY, stored REAL, reply TEXT)"
 
 
@@ -58,15 +57,7 @@ class ReplyCache:
                 database.executemany("INSERT OR REPLACE INTO replies VALUES (?, ?, ?)", rows)
 
     def _connect(self) -> sqlite3.Connection:
-        self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        owner_only(self.path)
-        database = sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level="IMMEDIATE")
-        try:
-            database.execute(_TABLE)
-        except sqlite3.Error:
-            database.close()
-            raise
-        return database
+        return open_cache(self.path, _TABLE)
 
     @contextmanager
     def _forgiving(self) -> Iterator[None]:

@@ -37,9 +37,7 @@ class ClusterReview(BaseReview[Clusters]):
 
     def queue(self, limit: int = 20, offset: int = 0) -> list[str]:
         """Return the first row of each cluster that is still to be seen, least certain first."""
-        if min(limit, offset) < 0:
-            raise LinkwrightError("limit and offset must be 0 or more")
-        return self._now.queue[offset : offset + limit]
+        return listing.page(self._now.queue, limit, offset)
 
     def find(
         self,
