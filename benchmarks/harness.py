@@ -12,6 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 LINKWRIGHT = [sys.executable, "-m", "linkwright"]
+RELEASE = "32b0b1b"
 
 # A child's peak memory starts at its parent's, so a bare interpreter starts the command.
 _STOPWATCH = """
@@ -40,11 +41,17 @@ def data_folder(name):
     return folder
 
 
-def peer_python(name, requirements):
+def peer_python(name, requirements, needs=None):
     """Return the Python of a peer's own environment, kept in $LINKWRIGHT_PEERS or .venv-peers."""
     install = runpy.run_path(str(ROOT / "scripts" / "environment.py"))["install"]
     folder = Path(os.environ.get("LINKWRIGHT_PEERS") or ROOT / ".venv-peers", name).absolute()
-    return install(folder, requirements, needs=set(requirements)) / "python"
+    return install(folder, requirements, needs=needs or set(requirements)) / "python"
+
+
+def released_python():
+    """Return the Python of an environment that holds Linkwright 0.1, from this clone's history."""
+    wanted = f"linkwright[serve] @ git+file://localhost{ROOT.as_posix()}@{RELEASE}"
+    return peer_python("released", [wanted], needs={RELEASE})
 
 
 def measure(command):
