@@ -54,13 +54,19 @@ def released_python():
     return peer_python("released", [wanted], needs={RELEASE})
 
 
+def environment_of(python):
+    """Return the variables to run a Python with. Another one must not import this checkout."""
+    # Without cached bytecode, every run would be charged for compiling its imports.
+    variables = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    return variables if str(python) == sys.executable else variables | {"PYTHONPATH": ""}
+
+
 def measure(command):
     """Run a command once and return its `Cost`. Its output is shown only if it fails."""
     words = [str(word) for word in command]
     finished = subprocess.run(
         [sys.executable, "-S", "-c", _STOPWATCH, *words],
-        # Without cached bytecode, every run would be charged for compiling its imports.
-        env={**os.environ, "PYTHONDONTWRITEBYTECODE": ""},
+        env=environment_of(words[0]),
         capture_output=True,
         errors="replace",
     )
