@@ -195,3 +195,10 @@ def test_sections_add_up_however_the_text_arrives(text):
 def test_the_sample_owes_nothing_to_order():
     source = linkwright.read_entities([{"id": f"r{n}", "name": f"n{n % 40}"} for n in range(99)])
     assert sample_of(source, 20).ids == sample_of(source[::-1], 20).ids
+
+
+def test_a_long_document_keeps_the_chance_of_unlisted_candidates(tiny_wordnet, tmp_path):
+    (text := tmp_path / "story.txt").write_text("The mouse ran to the bank.\n\n" * 30)
+    few, all_ = (linkwright.link(text, tiny_wordnet, top_k=k) for k in (1, None))
+    assert len(few.candidates) < len(all_.candidates)
+    assert few.expected_errors() == pytest.approx(all_.expected_errors())

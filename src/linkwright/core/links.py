@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal, Protocol, Self, overload
 
@@ -116,10 +117,19 @@ class Links(Sequence[AlignmentResult]):
         """Return the same links, with only each source's `top_k` best candidates besides."""
         kept, fewer = self.chosen | (self.candidates.ranks <= top_k), copy.copy(self)
         fewer.candidates, fewer.chosen = self.candidates.keep(kept), self.chosen[kept]
+        vars(fewer).pop("_decided", None)
         fewer.known = None if self.known is None else self.known[kept]
         if self.candidates.probabilities is not None:
             fewer._unlisted_chance += float(self.candidates.probabilities[~kept].sum())
         return fewer
+
+    @internal
+    def with_sides(self, **changes: Any) -> Self:
+        """Return the same decisions, with these fields of the candidates replaced."""
+        changed = copy.copy(self)
+        vars(changed).pop("_decided", None)
+        changed.candidates = replace(self.candidates, **changes)
+        return changed
 
     def to_pandas(
         self, *, labels: bool = False, join: bool = False, keep_unmatched: bool = False
@@ -179,7 +189,7 @@ class Links(Sequence[AlignmentResult]):
             columns += [
                 column.gather(rows[name]).alias(f"{name}.{column.name}")
                 for name, side in sides.items()
-                for column in _own_columns(side)
+                for column in own_columns(side)
             ]
         return pl.DataFrame(columns)
 
@@ -231,7 +241,8 @@ def explain_sources(
                 yield links.explain(source_id, links.target.ids[column])
 
 
-def _own_columns(side: Entities) -> list[pl.Series]:
+def own_columns(side: Entities) -> list[pl.Series]:
+    """Return the columns that `join` adds for a side."""
     if side.origin.rows is not None:
         return side.origin.rows.get_columns()
     return [side.table["labels"], side.table["description"], *side.properties]

@@ -1,7 +1,6 @@
 """The stages of a plan, with the sources' partitions in parallel on Ray."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 
@@ -44,5 +43,4 @@ def _light_links(plan: TextPlan, batch: Entities) -> Links:
     links = plan.link(batch)
     used, places = np.unique(links.candidates.targets, return_inverse=True)
     target = links.target.take(used)
-    candidates = replace(links.candidates, target=target, targets=places, explainer=None)
-    return Links(candidates, links.chosen, links.matcher, links.known)
+    return links.with_sides(target=target, targets=places, explainer=None)

@@ -8,7 +8,7 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
-from linkwright.core.arrays import Mask
+from linkwright.core.arrays import Floats, Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity
@@ -63,7 +63,7 @@ class Matcher(ABC):
         if not isinstance(candidates, Candidates):
             candidates = _from_ids(candidates)
         if self._aim is not None:
-            threshold = self._threshold_for(self._aim, candidates, known)
+            threshold = self._aim.threshold(*self.possible_links(candidates, known))
             return self.with_min_probability(threshold).match(candidates, known=known)
         chosen = np.zeros(len(candidates), bool) if known is None else known.copy()
         eligible = self._good_enough(candidates) | chosen
@@ -93,14 +93,22 @@ class Matcher(ABC):
         changed._aim = aim
         return changed
 
-    def _threshold_for(self, aim: Aim, candidates: Candidates, known: Mask | None) -> float:
-        possible = self.with_min_probability(aim.lowest).match(candidates, known=known).chosen
+    @internal
+    def aim(self) -> Aim | None:
+        """Return what it chooses its threshold for, unless that is fixed."""
+        return self._aim
+
+    @internal
+    def possible_links(self, candidates: Candidates, known: Mask | None) -> tuple[Floats, float]:
+        """Return what its aim chooses a threshold from."""
+        assert self._aim is not None
+        possible = self.with_min_probability(self._aim.lowest).match(candidates, known=known).chosen
         # Known links were given, and say nothing of how good the others are.
         found = np.ones(len(candidates), bool) if known is None else ~known
         chances = (
             candidates.scores if candidates.probabilities is None else candidates.probabilities
         )
-        return aim.threshold(-np.sort(-chances[possible & found]), float(chances[found].sum()))
+        return -np.sort(-chances[possible & found]), float(chances[found].sum())
 
     def _good_enough(self, candidates: Candidates) -> Mask:
         good = np.ones(len(candidates), bool)

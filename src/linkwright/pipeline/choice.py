@@ -74,7 +74,7 @@ def _choose_matcher(options: Options, own: Matcher) -> Matcher:
         matcher = RankedMatcher() if top_k is None else RankedMatcher(top_k)
     elif match in _DECIDERS:
         matcher = _DECIDERS[match](min_probability=own.min_probability, min_score=own.min_score)
-        matcher = matcher.aiming_at(own._aim)
+        matcher = matcher.aiming_at(own.aim())
     else:
         raise LinkwrightError(
             f"unknown match {match!r}: use auto, {', '.join(_DECIDERS)} or ranked"

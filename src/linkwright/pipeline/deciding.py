@@ -7,9 +7,10 @@ from linkwright.core.candidates import Candidates
 from linkwright.core.links import Links
 from linkwright.kernels.logistic import sigmoid
 from linkwright.matching import Matcher, RankedMatcher, ThresholdMatcher
-from linkwright.matching.competition import Competition
+from linkwright.matching.competition import Competition, Priors
 from linkwright.matching.ties import shared_among_ties
 
+LEARNING_ROUNDS = 4
 _NEARLY_ALL = 0.95
 
 
@@ -36,12 +37,12 @@ def with_log_odds(candidates: Candidates, log_odds: Floats) -> Candidates:
 
 def final_log_odds(competition: Competition, log_odds: Floats, matcher: Matcher) -> Floats:
     """Return the final log-odds, taking a matcher's word for how many links a row may have."""
-    competition.compete(log_odds, rounds=4)
+    competition.compete(log_odds, rounds=LEARNING_ROUNDS)
     follow_matcher(competition, matcher)
     return competition.compete(log_odds, rounds=1)
 
 
-def follow_matcher(competition: Competition, matcher: Matcher) -> bool:
+def follow_matcher(competition: Priors, matcher: Matcher) -> bool:
     """Pass on how many links a matcher allows at each end, and return whether it says at all."""
     if isinstance(matcher, LikelyPairs | RankedMatcher):
         return False

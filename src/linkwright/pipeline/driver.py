@@ -129,10 +129,8 @@ def _link_whole(
         links = link_joined(plan, sections, target, executor)
     else:
         links = as_links(linker.link(sections, target, **arguments), source, target)
-    links.target.origin = replace(links.target.origin, prefixes=target.prefixes)
     if sections is not source:
-        candidates = replace(links.candidates, source=in_documents(links.source, source))
-        links = Links(candidates, links.chosen, links.matcher, links.known)
+        links = links.with_sides(source=in_documents(links.source, source))
     overrides_link = type(linker).link is not BaseLinker.link
     if overrides_link and linker.matcher not in (choice.own_matcher, links.matcher):
         links = links.rematch(linker.matcher)

@@ -23,6 +23,7 @@ from linkwright.pipeline.known import add_pairs, among_pairs, locate_known
 from linkwright.pipeline.plain_explainers import by_blocker
 from linkwright.pipeline.plans import Plan
 from linkwright.pipeline.rejected import RejectedIds, drop_rejected, locate_rejected
+from linkwright.pipeline.results import pass_prefixes
 from linkwright.sources import open_target
 
 USUAL_DEPTH = 10
@@ -104,7 +105,7 @@ class BaseLinker:
         certain = scored.contains(rows, columns)
         if scored.probabilities is not None and certain.any():
             scored = replace(scored, probabilities=np.where(certain, 1.0, scored.probabilities))
-        scored.target.origin = replace(scored.target.origin, prefixes=target.prefixes)
+        pass_prefixes(target, scored.target)
         links = linker._decide(*drop_rejected(self.rejected, scored, certain))
         return links if self._listed is None else links.listing(self._listed)
 

@@ -55,7 +55,7 @@ class Plan(ABC):
     def is_global(self) -> bool:
         """Whether deciding needs the pairs of all batches at once, and not batch by batch."""
         by_source = isinstance(self.matcher, GreedyMatcher | RankedMatcher | ThresholdMatcher)
-        return self.matcher.one_per_target or not by_source or self.matcher._aim is not None
+        return self.matcher.one_per_target or not by_source or self.matcher.aim() is not None
 
     def compete(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """Return the pairs with their final scores, where those depend on other sources."""

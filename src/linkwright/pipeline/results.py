@@ -1,6 +1,7 @@
 """The plain list that a subclass's own `link` may return, as `Links`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,16 +15,23 @@ from linkwright.core.source import EntitySource
 from linkwright.matching import GreedyMatcher, ThresholdMatcher
 
 
+def pass_prefixes(target: Entities | EntitySource, found: Entities) -> Entities:
+    """Let what was found in a target say what that target's prefixes stand for."""
+    found.origin = replace(found.origin, prefixes=target.prefixes)
+    return found
+
+
 def as_links(
     results: Sequence[AlignmentResult], source: Entities, target: Entities | EntitySource
 ) -> Links:
     """Return the results as links, with no other candidates."""
     if isinstance(results, Links):
+        pass_prefixes(target, results.target)
         return results
     results = list(results)
     if isinstance(target, EntitySource):
         ids = dict.fromkeys(result.target_id for result in results)
-        target = gather(target.get(id_) or Entity(id_, []) for id_ in ids)
+        target = pass_prefixes(target, gather(target.get(id_) or Entity(id_, []) for id_ in ids))
     try:
         rows = [source.positions[result.source_id] for result in results]
         columns = [target.positions[result.target_id] for result in results]

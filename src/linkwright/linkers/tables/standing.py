@@ -70,13 +70,18 @@ def competed(own: Floats, competition: Competition, matcher: Matcher) -> Floats:
 
     They show well enough how many rows have a partner, and the second judge has seen none so large.
     """
+    competition.expect_copies(likely_copies(own, competition))
+    return final_log_odds(competition, own, matcher)
+
+
+def likely_copies(own: Floats, competition: Competition) -> Ints:
+    """Tally the rows that are the likely favourite of one row of the other side, and of several."""
     pairs, likely = competition.pairs, (own > _LIKELY) & ~competition.rejected
     ours, theirs = (
         likely & (own > _best_other(owners, own) - _TIE)
         for owners in (pairs.sources, pairs.targets)
     )
-    competition.expect_copies(at_source=theirs, at_target=ours)
-    return final_log_odds(competition, own, matcher)
+    return competition.tally(at_source=theirs, at_target=ours)
 
 
 def standing(opinion: Opinion, competition: Competition, matcher: Matcher) -> Standing:
