@@ -61,8 +61,8 @@ def environment_of(python):
     return variables if str(python) == sys.executable else variables | {"PYTHONPATH": ""}
 
 
-def measure(command):
-    """Run a command once and return its `Cost`. Its output is shown only if it fails."""
+def measure(command, log=None):
+    """Run a command once and return its `Cost`. Its output goes to `log`, or shows if it fails."""
     words = [str(word) for word in command]
     finished = subprocess.run(
         [sys.executable, "-S", "-c", _STOPWATCH, *words],
@@ -72,6 +72,8 @@ def measure(command):
     )
     if finished.returncode:
         sys.exit(f"{finished.stderr}error: this failed: {shlex.join(words)}")
+    if log:
+        log.write_text(finished.stderr)
     seconds, peak = map(float, finished.stdout.split())
     return Cost(seconds, peak / _MAXRSS_PER_MIB)
 

@@ -23,7 +23,7 @@ class Nodes:
     """The cluster's process. Each node has one CPU."""
 
     def __init__(self, process):
-        self._process = process
+        self._process, self.pid = process, process.pid
         self.address = self._answer()
 
     def add(self):
@@ -44,14 +44,14 @@ class Nodes:
 
 
 @contextmanager
-def local_cluster():
+def local_cluster(object_mib=500):
     """Yield `Nodes` with only a head. Afterwards its processes, and no others, are stopped."""
     with (
         mock.patch.dict(os.environ, ENVIRONMENT),
         # A short path, since it will hold sockets.
         tempfile.TemporaryDirectory(prefix="ray", dir="/tmp", ignore_cleanup_errors=True) as folder,
         subprocess.Popen(
-            [sys.executable, __file__],
+            [sys.executable, __file__, str(object_mib)],
             env={**os.environ, "RAY_TMPDIR": folder},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -61,11 +61,11 @@ def local_cluster():
         yield Nodes(process)
 
 
-def _serve():
+def _serve(object_mib):
     from ray._private.node import Node
     from ray.cluster_utils import Cluster
 
-    node = {"node_ip_address": "127.0.0.1", "num_cpus": 1, "object_store_memory": 500 << 20}
+    node = {"node_ip_address": "127.0.0.1", "num_cpus": 1, "object_store_memory": object_mib << 20}
     cluster, added = Cluster(), []
     try:
         # Even with the dashboard and usage statistics off, the dashboard's process would start
@@ -84,4 +84,4 @@ def _serve():
 
 
 if __name__ == "__main__":
-    _serve()
+    _serve(int(sys.argv[1]))

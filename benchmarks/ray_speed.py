@@ -1,13 +1,12 @@
 """Two Ray workers against one, with one thread each, on a cluster on this machine.
 
-    python benchmarks/ray_speed.py [--task senses|tables] [--size N]
+    python benchmarks/ray_speed.py [--size N]
 
 Each run is the whole command, from joining the cluster to the written Parquet file. The second
 node is added between the runs, and their links must be equal.
 
-senses: a folder of N documents, linked to WordNet. A few SemCor texts are repeated, so that a short
-first run can cache their senses' vectors for both runs alike. Nothing about a text is cached.
-tables: N synthetic sources in Parquet, against a tenth as many targets.
+The job is a folder of N documents, linked to WordNet. A few SemCor texts are repeated, so that a
+short first run can cache their senses' vectors for both runs alike. Nothing about a text is cached.
 """
 
 import argparse
@@ -19,10 +18,8 @@ import polars as pl
 from harness import LINKWRIGHT, data_folder, measure, print_table
 from polars.testing import assert_frame_equal
 from ray_cluster import local_cluster
-from synthetic.tables import generate
 from text_scale import semcor_texts
 
-SIZES = {"senses": 120, "tables": 1_500_000}
 DISTINCT_TEXTS = 3
 
 
@@ -37,24 +34,13 @@ def senses(folder, size):
     return [folder / "all", wordnet], [folder / "few", wordnet]
 
 
-def tables(folder, size):
-    """Return the source, the target, and the same for a first run."""
-    source, target, _ = generate(size)
-    paths = [folder / f"{name}.parquet" for name in ("all", "few", "target")]
-    for frame, path in zip([source, source[:200_000], target[: size // 10]], paths, strict=True):
-        frame.write_parquet(path)
-    return paths[::2], paths[1:]
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--task", choices=list(SIZES), default="senses")
-    parser.add_argument("--size", type=int, help="documents or rows; by default for two minutes")
+    parser.add_argument("--size", type=int, default=120, help="documents")
     options = parser.parse_args()
-    size = options.size or SIZES[options.task]
     with tempfile.TemporaryDirectory() as scratch, local_cluster() as nodes:
         folder = Path(scratch)
-        job, warm_up = {"senses": senses, "tables": tables}[options.task](folder, size)
+        job, warm_up = senses(folder, options.size)
         measure([*LINKWRIGHT, "link", *warm_up, "-o", folder / "warm.parquet"])
         command = [*LINKWRIGHT, "link", *job, "--ray", nodes.address, "--jobs", 1, "-o"]
         costs = [measure([*command, folder / "1.parquet"])]
@@ -65,7 +51,7 @@ def main():
     print_table(
         [
             {
-                "Task": options.task,
+                "Task": "senses",
                 "Workers": workers,
                 "Links": f"{links.height:,}",
                 "Seconds": f"{cost.seconds:.1f}",

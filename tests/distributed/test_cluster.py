@@ -8,6 +8,7 @@ import socket
 import threading
 import time
 from pathlib import Path
+from unittest import mock
 
 import polars as pl
 import pytest
@@ -19,7 +20,7 @@ from linkwright.core.errors import InputError, LinkwrightError, LinkwrightWarnin
 from linkwright.formats.tables import parts as table_parts
 from linkwright.linkers.tables import linker as tables
 from linkwright.pipeline import survey
-from linkwright.pipeline.plans import Plan
+from linkwright.pipeline.partitions import tables as partitioned
 from linkwright.pipeline.text_plan import TextPlan
 
 NAMES = ["breast cancer", "ovarian cancer", "Wilson disease", "cystic fibrosis", "deafness"]
@@ -43,12 +44,16 @@ def address(nodes):
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch, caplog):
+    def places(path):  # a worker runs this, and has not seen our patches
+        with mock.patch.object(table_parts, "_PART_ROWS", 150):
+            return list(table_parts.table_pieces(path, by_place=True))
+
     caplog.set_level(logging.INFO, "linkwright")
     for owner, name, value in [
         (survey, "_LARGE_BYTES", 0),
         (survey, "_LARGE_TABLE_BYTES", 0),
         (sections, "LONGEST_WHOLE", 400),
-        (table_parts, "_PART_ROWS", 150),
+        (partitioned, "_places", places),
         (tables, "LARGE_ROWS", 500),
         (TextPlan, "batch_size", 8),
     ]:
@@ -56,9 +61,8 @@ def small_batches(monkeypatch, caplog):
 
 
 @pytest.fixture(scope="module")
-def people(root, tmp_path_factory):
-    generate = runpy.run_path(str(root / "benchmarks/synthetic/tables.py"))["generate"]
-    source, target, _ = generate(600)
+def people(synthetic, tmp_path_factory):
+    source, target, _ = synthetic["generate"](600)
     folder = tmp_path_factory.mktemp("people")
     source.drop("id").write_parquet(folder / "source.parquet")
     target.write_parquet(folder / "target.parquet")
@@ -95,34 +99,22 @@ def die_once(marker):
     return die
 
 
-def test_workers_read_parquet_and_one_is_killed(both, people, tmp_path, monkeypatch):
-    from linkwright.distributed import cluster
+def test_workers_link_tables_and_one_is_killed(both, people, tmp_path, monkeypatch):
+    from linkwright.linkers.tables.large import spread
 
-    spread, die, sent = cluster.spread, die_once(tmp_path / "died"), []
+    die = die_once(tmp_path / "died")
 
-    def deadly(work, partitions, threads):
-        def work_or_die(read):
-            if read.args[1].start == 300:
-                die()
-            return work(read)
+    def judge_or_die(judge, part, *others):
+        from linkwright.linkers.tables.large import spread
 
-        sent.extend(partitions)
-        return spread(work_or_die, partitions, threads)
+        if part.ids[0] == "301":
+            die()
+        return spread._judged(judge, part, *others)
 
-    monkeypatch.setattr(cluster, "spread", deadly)
+    monkeypatch.setattr(spread, "_judged", judge_or_die)
     links = both(*people, "--match", "one-to-one", "--join")
     assert (tmp_path / "died").exists()
-    assert len(sent) == 4
     assert links["target_id"].n_unique() == links.height > 380
-
-
-def test_tables_in_memory(address, people, monkeypatch):
-    monkeypatch.setattr(Plan, "batch_size", 200)
-    frames = [pl.read_parquet(path) for path in people]
-    shared, alone = linkwright.link(*frames, ray=address), linkwright.link(*frames)
-    assert len(shared) > 380
-    assert_frame_equal(shared.to_frame(join=True), alone.to_frame(join=True))
-    assert shared.rankings() == alone.rankings()
 
 
 def test_mentions_from_parquet(both, tmp_path):
@@ -167,6 +159,26 @@ def test_a_workers_warnings_and_errors_reach_the_driver(address):
         list(spread(work, [threading.Lock()], 1))
 
 
+def test_a_tasks_notes_and_errors_reach_the_driver(address, caplog):
+    from linkwright.distributed.tasks import RayWorkers
+
+    def speak():
+        logging.getLogger("linkwright.test").info("noted")
+        warn("odd")
+        return 7
+
+    def fail(line):
+        raise InputError("a.csv", "bad", line)
+
+    workers = RayWorkers(1)
+    line = workers.start(speak)
+    with pytest.warns(LinkwrightWarning, match="odd"):
+        assert workers.get(line) == 7
+    assert "noted" in caplog.text
+    with pytest.raises(InputError, match="line 7"):
+        workers.get(workers.start(str, workers.start(fail, line)))
+
+
 def test_refusals(cli, address, people):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
@@ -175,7 +187,7 @@ def test_refusals(cli, address, people):
             ([closed], "cannot join Ray"),
             (["nonsense"], "HOST:PORT"),
             ([address, "--jobs", 2], "use --jobs 1"),
-            ([address, "--known", people[0]], "does not work with --known"),
+            ([address, "--ignore", "city"], "does not work with --ignore"),
         ]:
             finished = cli("link", *people, "--ray", *flags)
             assert (finished.code, finished.err.count("\n")) == (1, 1)
@@ -183,7 +195,7 @@ def test_refusals(cli, address, people):
 
 
 def test_the_work_is_sent_once_and_outlives_a_node(nodes, address, tmp_path, caplog):
-    """This comes last, since it leaves one node."""
+    """This leaves one node."""
     from linkwright.distributed.pool import spread
 
     class Work:
@@ -213,3 +225,20 @@ def test_the_work_is_sent_once_and_outlives_a_node(nodes, address, tmp_path, cap
     killer.join()
     assert "a worker was lost" in caplog.text
     assert [file.read_text() for file in tmp_path.glob("*.worker")] == ["arrived"] * 3
+
+
+def test_tables_outlive_the_node_of_a_shard(nodes, both, people, monkeypatch):
+    from linkwright.linkers.tables.large.sharded_target import ShardedTarget
+
+    nodes.add()
+    find, calls = ShardedTarget.find, []
+
+    def find_or_kill(self, *arguments):
+        calls.append(self)
+        if len(calls) == 3:
+            nodes.kill()
+        return find(self, *arguments)
+
+    monkeypatch.setattr(ShardedTarget, "find", find_or_kill)
+    assert both(*people).height > 380
+    assert len(calls) == 5

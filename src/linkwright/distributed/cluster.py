@@ -1,16 +1,16 @@
 """The stages of a plan, with the sources' partitions in parallel on Ray."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from linkwright.core.entities import Entities
+from linkwright.core.errors import import_extra
 from linkwright.core.links import Links
-from linkwright.distributed.parquet import shared_parts
-from linkwright.distributed.pool import room_for, spread
+from linkwright.distributed.tasks import RayWorkers
 from linkwright.pipeline.batches import Executor
 from linkwright.pipeline.plans import Plan
 from linkwright.pipeline.survey import Survey
@@ -20,22 +20,24 @@ from linkwright.pipeline.text_plan import TextPlan
 class Cluster(Executor):
     """Runs plans on the cluster that this process has joined, with `threads` for each worker."""
 
+    workers: RayWorkers
+
     def __init__(self, threads: int) -> None:
-        room_for(threads)
-        self._threads = threads
+        self.workers, self._threads = RayWorkers(threads), threads
 
     def scores(self, plan: Plan, seen: Survey) -> Iterator[pl.DataFrame]:
-        if readers := shared_parts(seen):
-            scored = spread(lambda read: _scores(plan, read()), readers, self._threads)
-            return chain.from_iterable(scored)
-        return spread(plan.score, plan.batches(seen.parts()), self._threads)
+        return self._spread(plan.score, plan.batches(seen.parts()))
 
     def links(self, plan: TextPlan, batches: Iterable[Entities]) -> Iterator[Links]:
-        return spread(partial(_light_links, plan), batches, self._threads)
+        return self._spread(partial(_light_links, plan), batches)
 
+    def _spread(
+        self, work: Callable[[Entities], Any], batches: Iterable[Entities]
+    ) -> Iterator[Any]:
+        import_extra("ray.data", "ray")  # it takes seconds, which tables are spared
+        from linkwright.distributed.pool import spread
 
-def _scores(plan: Plan, part: Entities) -> list[pl.DataFrame]:
-    return [plan.score(batch) for batch in plan.batches([part])]
+        return spread(work, batches, self._threads)
 
 
 def _light_links(plan: TextPlan, batch: Entities) -> Links:

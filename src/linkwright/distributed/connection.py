@@ -25,14 +25,9 @@ def connect(address: str, threads: int | None = None) -> Iterator["Cluster"]:
     if address != "auto":
         _require_listening(address)
     ray = import_extra("ray", "ray")
-    import_extra("ray.data", "ray")
     from linkwright.distributed.cluster import Cluster
 
     with ExitStack() as stack:
-        # Ray Data reports each stage, and logs a traceback for what we recover from.
-        logger = logging.getLogger("ray.data")
-        stack.callback(logger.setLevel, logger.level)
-        logger.setLevel(logging.CRITICAL)
         if not ray.is_initialized():
             stack.callback(ray.shutdown)
             try:

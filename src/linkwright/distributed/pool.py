@@ -3,7 +3,7 @@
 import logging
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from typing import Any, TypeVar
 
 import ray
@@ -13,6 +13,7 @@ from ray.exceptions import ObjectLostError, OutOfMemoryError, RayActorError
 
 from linkwright.core.errors import LinkwrightError, warn
 from linkwright.core.system.progress import track
+from linkwright.distributed.tasks import room_for
 from linkwright.distributed.worker import Reply, Worker, share
 
 P = TypeVar("P")
@@ -35,7 +36,11 @@ def spread(work: Callable[[P], R], partitions: Iterable[P], threads: int) -> Ite
         return
     said: set[str] = set()
     # Ray's iterator must end while the cluster is joined, not whenever it is collected.
-    with closing(_persistently(share(work), shared, threads)) as replies:
+    with closing(_persistently(share(work), shared, threads)) as replies, ExitStack() as stack:
+        # Ray Data reports each stage, and logs a traceback for what we recover from.
+        logger = logging.getLogger("ray.data")
+        stack.callback(logger.setLevel, logger.level)
+        logger.setLevel(logging.CRITICAL)
         for reply, _ in zip(replies, track(shared, "Linking"), strict=True):
             for message in reply.warnings:
                 if message not in said:
@@ -44,15 +49,6 @@ def spread(work: Callable[[P], R], partitions: Iterable[P], threads: int) -> Ite
             if reply.error is not None:
                 raise reply.error
             yield reply.result
-
-
-def room_for(threads: int) -> int:
-    """Return how many workers of this many CPUs fit on the nodes that are alive."""
-    cpus = [int(node["Resources"].get("CPU", 0)) for node in ray.nodes() if node["Alive"]]
-    if max(cpus, default=0) < threads:
-        advice = f"use --jobs {max(cpus)}" if any(cpus) else "add one"
-        raise LinkwrightError(f"no node of the cluster has {threads} CPUs for a worker; {advice}")
-    return sum(count // threads for count in cpus)
 
 
 def _persistently(work: Any, partitions: Sequence[Any], threads: int) -> Generator[Reply]:

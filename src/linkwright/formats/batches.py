@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -16,10 +17,11 @@ from linkwright.formats.entities import table_entities
 from linkwright.formats.registry import find_reader
 from linkwright.formats.tables import span_tables
 from linkwright.formats.tables.files import without_nan
-from linkwright.formats.tables.parts import NotInParts, table_parts
+from linkwright.formats.tables.parts import NotInParts, Piece, table_parts
 from linkwright.formats.tables.table import Table, trimmed
 
 _TEXT_PER_PART = 1 << 21  # characters
+_ROLES_CHANGE = "its columns' roles depend on all its rows"
 
 
 def read_parts(
@@ -28,12 +30,8 @@ def read_parts(
     id_column: str | None = None,
     label_columns: Sequence[str] | None = None,
     as_text: bool = False,
-    rows: range | None = None,
 ) -> Iterator[Entities]:
     """Yield what `read_entities` returns, a part at a time. No part divides a document's mentions.
-
-    Args:
-        rows: The one part to read, of a Parquet table only.
 
     Raises:
         NotInParts: At any point, if the parts would not add up to the whole.
@@ -44,7 +42,40 @@ def read_parts(
         return _text_parts(path)
     if reader is not None:
         raise NotInParts("its format is not read in parts")
-    return _checked(_table_parts(path, id_column, label_columns or (), rows))
+    return _checked(_table_parts(path, id_column, label_columns or ()))
+
+
+class Layout(NamedTuple):
+    """How a part was read."""
+
+    kind: str
+    id_column: str | None
+    label_columns: tuple[str, ...]
+    description_column: str | None
+    properties: tuple[str, ...]
+
+
+def layout_of(part: Entities) -> Layout:
+    """Return what must be the same in all parts of a table."""
+    if "alias_counts" in part.properties:
+        raise NotInParts(_ROLES_CHANGE)
+    origin = part.origin
+    columns = origin.id_column, origin.label_columns, origin.description_column
+    return Layout(origin.kind, *columns, tuple(part.properties.columns))
+
+
+def piece_entities(
+    piece: Piece, name: str, id_column: str | None, label_columns: Sequence[str]
+) -> Entities | None:
+    """Read one part of a table by itself, unless it is blank. Rows without ids count from 1."""
+    table = without_nan(piece())
+    return table_entities(table, name, id_column, label_columns) if table.frame.height else None
+
+
+def numbered(part: Entities, before: int) -> Entities:
+    """Return rows whose ids are their numbers, going on from so many earlier rows."""
+    ids = pl.int_range(before + 1, before + len(part) + 1).cast(pl.String)
+    return Entities(part.table.with_columns(id=ids), part.properties, origin=part.origin)
 
 
 def in_batches(parts: Iterable[Entities], rows: int, characters: int) -> Iterator[Entities]:
@@ -114,18 +145,17 @@ def _text_parts(path: PathLike) -> Iterator[Entities]:
 
 
 def _table_parts(
-    path: PathLike, id_column: str | None, label_columns: Sequence[str], only: range | None
+    path: PathLike, id_column: str | None, label_columns: Sequence[str]
 ) -> Iterator[Entities]:
-    name, rows, texts = Path(path).name, only.start if only else 0, 0
-    for table in _whole_documents(table_parts(path, only)):
+    name, rows, texts = Path(path).name, 0, 0
+    for table in _whole_documents(table_parts(path)):
         roles = span_tables.span_roles(table)
         if "text" in roles and "document" not in roles:
             part = _numbered_texts(table, roles["text"], texts, name, id_column, label_columns)
         else:
             part = table_entities(table, name, id_column, label_columns)
         if part.origin.kind == "table" and part.origin.id_column is None:
-            ids = pl.int_range(rows + 1, rows + len(part) + 1).cast(pl.String)
-            part = Entities(part.table.with_columns(id=ids), part.properties, origin=part.origin)
+            part = numbered(part, rows)
         rows, texts = rows + len(part), texts + len(part.texts)
         yield part
 
@@ -168,10 +198,9 @@ def _checked(parts: Iterable[Entities]) -> Iterator[Entities]:
     layouts, ids, documents = set(), [], []
     for part in parts:
         origin = part.origin
-        roles = origin.kind, origin.id_column, origin.label_columns, origin.description_column
-        layouts.add((*roles, *part.properties.columns))
-        if len(layouts) > 1 or "alias_counts" in part.properties:
-            raise NotInParts("its columns' roles depend on all its rows")
+        layouts.add(layout_of(part))
+        if len(layouts) > 1:
+            raise NotInParts(_ROLES_CHANGE)
         ids.append(part.table["id"].hash())
         if part.texts and origin.rows is not None:
             named = "document" in span_tables.span_roles(Table(origin.name, origin.rows))

@@ -41,7 +41,7 @@ class Format(NamedTuple):
         options: The keywords that `read` takes.
         mentions: For spans that count characters and name concepts: what no table would show.
         has_both: Whether this text may hold the gold beside the predictions.
-        read_parts: Yields a large table's rows in parts.
+        read_parts: Yields a large table's rows as `parts.Piece`s.
         write_more: Writes rows that follow others.
         read_named: Reads one of its several tables, from a `Place`.
         write_named: Writes a frame to a `Place`; or, given `None`, checks that it could.

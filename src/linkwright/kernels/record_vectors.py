@@ -79,6 +79,10 @@ class Corpus:
         )
         return ours / -np.log(max(rows)), theirs / -np.log(max(rows))
 
+    def wholes(self, topic: str, left: pl.Series, right: pl.Series) -> tuple[pl.Series, pl.Series]:
+        """Return the cells that show how two columns are written, such as day or month first."""
+        return left, right
+
     def singling_out(self, size: int) -> float:
         """Return the evidence, in log-odds, that a rarity of 1 stands for."""
         return float(np.log(self.size("rows", size) + _IMAGINED_ROWS))

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import polars as pl
 
-from linkwright.core.arrays import Ints
 from linkwright.core.entities import Entities
 from linkwright.core.links import Links
 from linkwright.core.source import EntitySource
@@ -13,13 +12,16 @@ from linkwright.core.system.files import PathLike
 from linkwright.formats.io.formulas import without_formulas
 from linkwright.formats.links.files import written_frame
 from linkwright.formats.tables.stream import write_batches
-from linkwright.pipeline.plans import Plan, as_candidates, as_pairs
+from linkwright.pipeline.partitions.workers import Workers
+from linkwright.pipeline.plans import Digest, Plan, as_candidates, as_pairs
 from linkwright.pipeline.survey import Survey
 from linkwright.pipeline.text_plan import TextPlan
 
 
 class Executor:
     """Runs a plan over batches, in this process. `distributed.Cluster` runs them on Ray."""
+
+    workers: Workers | None = None
 
     def scores(self, plan: Plan, seen: Survey) -> Iterator[pl.DataFrame]:
         """Yield `plan.score` of each batch of a source."""
@@ -42,21 +44,17 @@ def link_batches(
 
 
 def link_joined(
-    plan: Plan, source: Entities, target: Entities | EntitySource, executor: Executor
+    plan: TextPlan, source: Entities, target: Entities | EntitySource, executor: Executor
 ) -> Links:
     """Score a source that is in memory batch by batch, and return its links as one."""
-    if isinstance(plan, TextPlan):
-        found = [each.candidates for each in executor.links(plan, plan.batches([source]))]
-        # A batch with no mentions lacks their columns.
-        found = [candidates for candidates in found if len(candidates.source)] or found[:1]
-        scored = [as_pairs(candidates) for candidates in found]
-        if source.origin.kind == "text":
-            source = _united([candidates.source for candidates in found])
-        if isinstance(target, EntitySource):
-            target = _united([candidates.target for candidates in found])
-    else:
-        scored = list(executor.scores(plan, Survey.of(source)))
-    assert isinstance(target, Entities)
+    found = [each.candidates for each in executor.links(plan, plan.batches([source]))]
+    # A batch with no mentions lacks their columns.
+    found = [candidates for candidates in found if len(candidates.source)] or found[:1]
+    scored = [as_pairs(candidates) for candidates in found]
+    if source.origin.kind == "text":
+        source = _united([candidates.source for candidates in found])
+    if isinstance(target, EntitySource):
+        target = _united([candidates.target for candidates in found])
     pairs = plan.compete(pl.concat(scored, how="diagonal_relaxed"))
     return plan.matcher.match(as_candidates(pairs, source, target))
 
@@ -80,7 +78,7 @@ def _decided_together(
     heights = [pairs.height for pairs in scored]
     pairs = plan.compete(pl.concat(scored))
     del scored
-    sources = _Digest(map(plan.sources, batches())) if plan.matcher.one_per_target else None
+    sources = _digest(map(plan.sources, batches())) if plan.matcher.one_per_target else None
     decided = plan.matcher.match(as_candidates(pairs, sources, target))
     # Sorting a source's pairs by their final scores leaves them among those of its batch.
     start = 0
@@ -90,18 +88,8 @@ def _decided_together(
         start += height
 
 
-class _Digest(Entities):
-    """The ids of all sources, and the hashes by which a one-to-one matcher breaks their ties."""
-
-    def __init__(self, batches: Iterable[Entities]) -> None:
-        digests = pl.concat(
-            batch.table.select("id", hash=batch.content_hashes("source")) for batch in batches
-        )
-        super().__init__(digests)
-        self._hashes = digests["hash"].to_numpy()
-
-    def content_hashes(self, salt: str) -> Ints:
-        return self._hashes
+def _digest(batches: Iterable[Entities]) -> Digest:
+    return Digest(pl.concat(b.table.select("id", hash=b.content_hashes("source")) for b in batches))
 
 
 def _frames(batches: Iterable[Links], join: bool, keep_unmatched: bool) -> Iterator[pl.DataFrame]:

@@ -22,7 +22,7 @@ from linkwright.pipeline.forecast import Size, check_fit
 from linkwright.pipeline.linker import BaseLinker
 from linkwright.pipeline.notes import Outcome, describe, is_one_table
 from linkwright.pipeline.options import Options
-from linkwright.pipeline.plans import Plan, sample_of
+from linkwright.pipeline.plans import Plan
 from linkwright.pipeline.rejected import without_rejected
 from linkwright.pipeline.results import as_links
 from linkwright.pipeline.survey import Survey, survey_sides
@@ -32,7 +32,11 @@ _logger = logging.getLogger(__name__)
 
 def run(options: Options) -> Links:
     """Return the links of a job."""
-    with _linking(options, may_stream=False) as links:
+    with (
+        limited_threads(options.jobs),
+        _executor(options) as executor,
+        _linking(options, executor, may_stream=False) as links,
+    ):
         assert isinstance(links, Links)
         return links
 
@@ -41,47 +45,63 @@ def write(
     options: Options, output: PathLike | None, *, join: bool = False, keep_unmatched: bool = False
 ) -> None:
     """Write the links of a job, holding one batch at a time where it can."""
-    may_stream = can_append(output) and not options.needing_whole
-    with _linking(options, may_stream=may_stream, joins=join) as links:
-        if isinstance(links, Links):
-            write_links(links, output, join=join, keep_unmatched=keep_unmatched)
-        else:
-            write_batched(links, output, join=join, keep_unmatched=keep_unmatched)
+    with limited_threads(options.jobs), _executor(options) as executor:
+        if executor.workers is not None and can_append(output):
+            from linkwright.pipeline.partitions.job import partitioned_job
+
+            if not isinstance(job := partitioned_job(options, executor.workers), Options):
+                _logger.info("%s", job.write(output, join=join, keep_unmatched=keep_unmatched))
+                return
+            options = job
+        may_stream = can_append(output) and not options.needing_whole
+        with _linking(options, executor, may_stream=may_stream, joins=join) as links:
+            if isinstance(links, Links):
+                write_links(links, output, join=join, keep_unmatched=keep_unmatched)
+            else:
+                write_batched(links, output, join=join, keep_unmatched=keep_unmatched)
 
 
 @contextmanager
 def _linking(
-    options: Options, *, may_stream: bool, joins: bool = False
+    options: Options, executor: Executor, *, may_stream: bool, joins: bool = False
 ) -> Iterator[Links | Iterator[Links]]:
     """Give all the links, or their batches; then log the outcome."""
-    with limited_threads(options.jobs), _executor(options) as executor:
-        seen, target = survey_sides(options, in_parts=may_stream)
-        source = seen.whole
-        if source is not None and not isinstance(options.method, BaseLinker):
-            source, target = with_graphs(source, target, options.graph)
-            options = replace(options, graph=None)
-        if source is not None and (controls := options.controls):
-            source, target = controls.applied(source, target)
-        choice = choose(seen.sample if source is None else source, target, options)
-        if seen.sample.origin.kind == "table" and is_one_table(options.source, options.target):
-            _logger.info("note: each row will find itself; `linkwright dedupe` finds duplicates")
-        outcome = Outcome()
-        # The columns of a queried target are not known until all its answers are in.
-        may_stream &= not (joins and isinstance(target, EntitySource))
-        if may_stream and (plan := _plan_to_stream(choice, seen, target)):
-            sides = describe(seen.sample, seen.size.count), describe(target)
-            _logger.info("linking %s to %s in batches, method %s", *sides, choice.name)
-            check_fit(choice, seen.size, target, options, plan)
-            yield map(outcome.count, link_batches(plan, seen, target, executor))
-        else:
-            if source is None:
-                source = read_entities(options.source, name="source", **seen.reading)
-            sides = describe(source), describe(target)
-            _logger.info("linking %s to %s, method %s", *sides, choice.name)
-            check_fit(choice, Size.of(source), target, options)
-            yield outcome.count(_link_whole(choice, source, target, options, executor))
+    seen, target = survey_sides(options, in_parts=may_stream)
+    source = seen.whole
+    if source is not None and not isinstance(options.method, BaseLinker):
+        source, target = with_graphs(source, target, options.graph)
+        options = replace(options, graph=None)
+    if source is not None and (controls := options.controls):
+        source, target = controls.applied(source, target)
+    choice = choose(seen.sample if source is None else source, target, options)
+    if seen.sample.origin.kind == "table" and is_one_table(options.source, options.target):
+        _logger.info("note: each row will find itself; `linkwright dedupe` finds duplicates")
+    outcome = Outcome()
+    # The columns of a queried target are not known until all its answers are in.
+    may_stream &= not (joins and isinstance(target, EntitySource))
+    may_stream &= not _spreads(choice, seen.size.count, target, executor)
+    if may_stream and (plan := _plan_to_stream(choice, seen, target)):
+        sides = describe(seen.sample, seen.size.count), describe(target)
+        _logger.info("linking %s to %s in batches, method %s", *sides, choice.name)
+        check_fit(choice, seen.size, target, options, plan)
+        yield map(outcome.count, link_batches(plan, seen, target, executor))
+    else:
+        if source is None:
+            source = read_entities(options.source, name="source", **seen.reading)
+        sides = describe(source), describe(target)
+        _logger.info("linking %s to %s, method %s", *sides, choice.name)
+        check_fit(choice, Size.of(source), target, options)
+        yield outcome.count(_link_whole(choice, source, target, options, executor))
     if not options.dry_run:
         _logger.info("%s", outcome)
+
+
+def _spreads(
+    choice: Choice, source_count: int, target: Entities | EntitySource, executor: Executor
+) -> bool:
+    if executor.workers is None or not isinstance(target, Entities):
+        return False
+    return choice.linker.can_spread(source_count, len(target))
 
 
 def _executor(options: Options) -> AbstractContextManager[Executor]:
@@ -118,11 +138,19 @@ def _link_whole(
         print(foreseen := linker.dry_run(source, target, **arguments))
         return as_links(foreseen.links, source, target)
 
+    if _spreads(choice, len(source), target, executor):
+        from linkwright.pipeline.partitions.job import link_held
+
+        assert executor.workers is not None
+        assert isinstance(target, Entities)
+        return link_held(linker, source, target, options.known, executor.workers)
+
     sections, plan = in_sections(source), None
     if options.ray is not None:
-        sample = sample_of(source) if source.origin.kind == "table" else source
-        if not len(source) or not (plan := linker.plan(sample, target, len(source))):
-            warn("--ray is not used: this method, or a job this small, runs in one process")
+        if len(source) and not options.needing_whole:
+            plan = linker.plan(source, target, len(source))
+        if plan is None:
+            warn("--ray is not used: this method, or a job like this, runs in one process")
     if plan is None and sections is not source and linker.plan(sections, target, 0) is None:
         sections = source  # this linker may look across a whole document
     if plan is not None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -25,6 +25,10 @@ from linkwright.pipeline.plans import Plan
 from linkwright.pipeline.rejected import RejectedIds, drop_rejected, locate_rejected
 from linkwright.pipeline.results import pass_prefixes
 from linkwright.sources import open_target
+
+if TYPE_CHECKING:
+    from linkwright.pipeline.partitions.tables import Partitioned
+    from linkwright.pipeline.partitions.workers import Held
 
 USUAL_DEPTH = 10
 
@@ -106,8 +110,7 @@ class BaseLinker:
         if scored.probabilities is not None and certain.any():
             scored = replace(scored, probabilities=np.where(certain, 1.0, scored.probabilities))
         pass_prefixes(target, scored.target)
-        links = linker._decide(*drop_rejected(self.rejected, scored, certain))
-        return links if self._listed is None else links.listing(self._listed)
+        return self.listed(linker._decide(*drop_rejected(self.rejected, scored, certain)))
 
     def fit(self, source: Any, target: Any, known: Any, validation: Any = None) -> Self:
         """Learn from known links, for later calls of `link`. Not every linker learns.
@@ -160,6 +163,34 @@ class BaseLinker:
             source_count: How many there are in all.
         """
         return None
+
+    @internal
+    def can_spread(self, source_count: int, target_count: int) -> bool:
+        """Tell whether it would `spread` two tables of these sizes."""
+        return False
+
+    @internal
+    def spread(
+        self,
+        source: "Partitioned",
+        target: "Partitioned",
+        seen: tuple[Entities, Entities],
+        known: Any,
+        *,
+        join: bool,
+    ) -> list["Held"]:
+        """Return each partition's pairs, as `partitions.deciding` takes them.
+
+        Args:
+            seen: Of each side, at least the rows that a known or rejected pair names, in order.
+            join: Keep the target's own columns too.
+        """
+        raise NotImplementedError
+
+    @internal
+    def listed(self, links: Links) -> Links:
+        """Return decided links with no more candidates than it was asked to list."""
+        return links if self._listed is None else links.listing(self._listed)
 
     def find_mentions(self, documents: Entities, target: Entities | EntitySource) -> Entities:
         """Return the spans to link, where the source is plain text. Not every linker can."""

@@ -63,6 +63,13 @@ class Outcome:
             self.errors.append(errors)
         return links
 
+    def add(self, other: "Outcome") -> None:
+        """Count what another has counted."""
+        self.matcher = other.matcher
+        self.counts.update(other.counts)
+        self.reasons.update(other.reasons)
+        self.errors += other.errors
+
     @property
     def _threshold(self) -> float | None:
         return getattr(self.matcher, "min_probability", None)

@@ -73,8 +73,9 @@ class Options:
         if self.llm is None and (asking or self.dry_run):
             flag = (asking[0] if asking else "dry_run").replace("_", "-")
             raise LinkwrightError(f"--{flag} needs a language model (--llm)")
-        if self.ray is not None and self.needing_whole:
-            raise LinkwrightError(f"--ray does not work with --{self.needing_whole[0]}")
+        refused = [name for name in self.needing_whole if name not in ("known", "rejected")]
+        if self.ray is not None and refused:
+            raise LinkwrightError(f"--ray does not work with --{refused[0]}")
 
     @property
     def needing_whole(self) -> list[str]:
@@ -91,14 +92,19 @@ class Options:
         kind = resolve_name("linkwright.linkers.tables.controls:ColumnControls")
         return None if (controls := kind.of(**said)) == kind() else controls
 
+    @property
+    def target_columns(self) -> tuple[str | None, Sequence[str] | None]:
+        """The target's id column and name columns, where they are given."""
+        return self.target_id, _as_list(self.target_label)
+
     def given(self, *names: str) -> dict[str, Any]:
         """Return those of these options that are set."""
         return given(**{name: getattr(self, name) for name in names})
 
     def read_target(self) -> Entities | EntitySource:
         """Open the target, and keep only the branches that `under` names."""
-        labels = _as_list(self.target_label)
-        target = open_target(self.target, id_column=self.target_id, label_columns=labels)
+        id_column, labels = self.target_columns
+        target = open_target(self.target, id_column=id_column, label_columns=labels)
         if not (roots := _as_list(self.under)):
             return target
         if isinstance(target, EntitySource):

@@ -2,7 +2,9 @@
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,7 +15,7 @@ from linkwright.core.entities import Entities
 from linkwright.formats.batches import in_batches
 from linkwright.matching import GreedyMatcher, Matcher, RankedMatcher, ThresholdMatcher
 
-SAMPLE_SIZE = 50_000
+SAMPLE_SIZE = 12_000
 PAIR_COLUMNS = ("source_id", "target_id", "score", "probability")
 
 
@@ -62,6 +64,20 @@ class Plan(ABC):
         return pairs
 
 
+class Digest(Entities):
+    """The `id` of some rows, and the `hash` of their content, which is all that breaks ties."""
+
+    def __init__(self, rows: pl.DataFrame) -> None:
+        super().__init__(rows.select("id"))
+        self._rows = rows.select("id", "hash")
+
+    def content_hashes(self, salt: str) -> Ints:
+        return self._rows["hash"].to_numpy()
+
+    def take(self, positions: Ints | Sequence[int]) -> "Digest":
+        return Digest(self._rows[np.asarray(positions, np.int64)])
+
+
 def as_pairs(candidates: Candidates) -> pl.DataFrame:
     """Return scored candidates as `Plan.score` does."""
     pairs = pl.DataFrame(
@@ -97,12 +113,26 @@ def sample_of(source: Entities, size: int = SAMPLE_SIZE) -> Entities:
 
     It owes nothing to row order, and the sample of the parts' samples is that of the whole.
     """
-    keys = pl.DataFrame({"hash": _quick_hashes(source), "id": source.table["id"]})
-    order = keys.with_row_index().sort("hash", "id").head(size)["index"]
+    keys = pl.DataFrame({"hash": quick_hashes(source), "id": source.table["id"]})
+    order = keys.with_row_index().lazy().sort("hash", "id").head(size).collect()["index"]
     return source.take(order.to_numpy())
 
 
-def _quick_hashes(source: Entities) -> Ints:
+def joined(parts: Sequence[Entities]) -> Entities:
+    """Put parts of one table end to end. Of a repeated id, the first row stands."""
+    table = pl.concat(part.table for part in parts)
+    first = table["id"].is_first_distinct()
+
+    def together(frames: list[Any]) -> pl.DataFrame | None:
+        has_columns = frames[0] is not None and frames[0].width
+        return pl.concat(frames).filter(first) if has_columns else None
+
+    origin = replace(parts[0].origin, rows=together([part.origin.rows for part in parts]))
+    properties = together([part.properties for part in parts])
+    return Entities(table.filter(first), properties, origin=origin)
+
+
+def quick_hashes(source: Entities) -> Ints:
     """Return a hash of each source's labels, description and properties."""
     fields = [source.table["labels"], source.table["description"]]
     fields += [source.properties[name] for name in sorted(source.properties.columns)]

@@ -11,8 +11,6 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError, LinkwrightWarning
 from linkwright.core.sections import SECTION_START, in_sections
@@ -24,7 +22,7 @@ from linkwright.formats.tables.parts import SUFFIXES, NotInParts
 from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.pipeline.forecast import Size
 from linkwright.pipeline.options import Options
-from linkwright.pipeline.plans import sample_of
+from linkwright.pipeline.plans import joined, sample_of
 
 # Smaller files are read whole. So are larger tables of entities, whose pairs are all held anyway.
 _LARGE_BYTES, _LARGE_TABLE_BYTES = 1 << 22, 1 << 27
@@ -41,14 +39,13 @@ class Survey:
     Args:
         sample: Of a table on disk, `plans.sample_of` it; of text, a first part; else the whole.
         parts: Yields the source anew at each call.
-        path: Where a source on disk is, and `reading` the options of `read_parts` for it.
+        reading: The options of `read_parts` for a source on disk.
     """
 
     size: Size
     sample: Entities
     parts: Callable[[], Iterable[Entities]]
     whole: Entities | None = None
-    path: Path | None = None
     reading: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -60,7 +57,7 @@ class Survey:
 def survey_sides(options: Options, *, in_parts: bool) -> tuple[Survey, Entities | EntitySource]:
     """Read the target, and the source too; with `in_parts`, a large one is only gone through."""
     source = options.source
-    if not (_is_large_table(source) and _is_large_table(options.target)):
+    if not (is_large_table(source) and is_large_table(options.target)):
         target = options.read_target()
         reading = options.source_reading(target)
         return (_in_parts(source, reading) if in_parts else None) or _whole(source, reading), target
@@ -74,7 +71,7 @@ def survey_sides(options: Options, *, in_parts: bool) -> tuple[Survey, Entities 
         return whole(), target
 
 
-def _is_large_table(data: Any) -> bool:
+def is_large_table(data: Any) -> bool:
     """Tell whether this is a file in a format of tables that takes a while to read."""
     if not isinstance(data, str | os.PathLike) or format_suffix(data) not in SUFFIXES:
         return False
@@ -86,7 +83,7 @@ def _in_parts(source: Any, reading: dict[str, Any]) -> Survey | None:
         parts = partial(read_parts, source, **reading)
         try:
             if found := _on_disk(parts, size):
-                return replace(found, path=Path(source), reading=reading)
+                return replace(found, reading=reading)
         except NotInParts as cause:
             if size > _LARGE_TABLE_BYTES:
                 _logger.info("%s is read whole, since %s", Path(source).name, cause)
@@ -111,7 +108,7 @@ def _on_disk(parts: Callable[[], Iterator[Entities]], file_size: int) -> Survey 
                 else:
                     size += Size.of(part)
                 if part.origin.kind == "table":
-                    sample = sample_of(_joined(sample, part))
+                    sample = sample_of(joined([part] if sample is None else [sample, part]))
                 sample = part if sample is None else sample
         except InputError:
             # Only the whole file's reader can tell whether it is a fault, and on which line.
@@ -120,18 +117,6 @@ def _on_disk(parts: Callable[[], Iterator[Entities]], file_size: int) -> Survey 
     if sample.origin.kind != "text" and any(w.category is LinkwrightWarning for w in raised):
         raise NotInParts("it gives warnings")
     return Survey(size, sample, parts)
-
-
-def _joined(first: Entities | None, second: Entities) -> Entities:
-    if first is None:
-        return second
-    # A repeated id is reported when all parts have been read.
-    second = second.take(
-        (~second.table["id"].is_in(first.table["id"].implode())).arg_true().to_numpy()
-    )
-    table = pl.concat([first.table, second.table])
-    properties = pl.concat([first.properties, second.properties])
-    return Entities(table, properties, origin=replace(first.origin, rows=None))
 
 
 def _bytes(path: Path) -> int:

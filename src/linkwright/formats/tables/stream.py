@@ -1,7 +1,8 @@
 """Writing a table whose rows come in batches."""
 
+import io
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import polars as pl
@@ -23,34 +24,47 @@ def can_append(path: PathLike | None) -> bool:
 
 def write_batches(frames: Iterable[pl.DataFrame], path: PathLike | None = None) -> None:
     """Write one or more frames as one table: atomically, or as TSV on standard output."""
+    write_encoded((encoded(frame, path, is_first=not n) for n, frame in enumerate(frames)), path)
+
+
+def encoded(frame: pl.DataFrame, path: PathLike | None, *, is_first: bool) -> bytes:
+    """Return some rows of a table, ready for `write_encoded`."""
+    format = _format_of(path)
+    if format.name == "parquet":
+        frame.write_parquet(part := io.BytesIO(), compression="lz4")
+        return part.getvalue()
+    assert format.write_more is not None
+    block: bytes = (format.write if is_first else format.write_more)(frame, "")
+    # Compressed streams may be joined end to end.
+    compression = COMPRESSIONS.get(Path(path or "").suffix.lower())
+    return compression.compress(block) if compression else block
+
+
+def write_encoded(blocks: Iterable[bytes], path: PathLike | None) -> None:
+    """Do as `write_batches` does, with rows that are `encoded`."""
     if path is None:
-        for block in _blocks(frames, registry.BY_NAME["tsv"]):
+        for block in blocks:
             write_stdout(block)
         return
-    format = registry.by_suffix(path, "table") or registry.BY_NAME["tsv"]
-    compression = COMPRESSIONS.get(Path(path).suffix.lower())
     with atomic_file(path) as scratch:
-        if format.name == "parquet":
-            _write_parquet(frames, scratch)
-            return
+        write_into(scratch, blocks, path)
+
+
+def write_into(scratch: Path, blocks: Iterable[bytes], path: PathLike) -> None:
+    """Fill the file that will become `path`."""
+    if _format_of(path).name != "parquet":
         with scratch.open("wb") as file:
-            for block in _blocks(frames, format):
-                # Compressed streams may be joined end to end.
-                file.write(compression.compress(block) if compression else block)
-
-
-def _blocks(frames: Iterable[pl.DataFrame], format: registry.Format) -> Iterator[bytes]:
-    assert format.write_more is not None
-    for number, frame in enumerate(frames):
-        yield (format.write_more if number else format.write)(frame, "")
-
-
-def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
+            file.writelines(blocks)
+        return
     # Polars cannot append. The parts wait beside the output, as the temporary folder may be RAM.
-    beside = path.parent if path.is_file() else None
+    beside = scratch.parent if scratch.is_file() else None
     with tempfile.TemporaryDirectory(".tmp", ".", beside) as folder:
         parts = []
-        for number, frame in enumerate(frames):
+        for number, block in enumerate(blocks):
             parts.append(Path(folder, f"{number}.parquet"))
-            frame.write_parquet(parts[-1], compression="lz4")
-        pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(path)
+            parts[-1].write_bytes(block)
+        pl.scan_parquet(parts, glob=False, hive_partitioning=False).sink_parquet(scratch)
+
+
+def _format_of(path: PathLike | None) -> registry.Format:
+    return (path is not None and registry.by_suffix(path, "table")) or registry.BY_NAME["tsv"]

@@ -151,7 +151,10 @@ def levels_of(
     if pair.kind in PLAIN_KINDS:
         similarity = _similarity(pair, left, right, rows, columns, corpus)
     else:
-        found = comparators.compare(pair.kind, left.written, right.written, rows, columns)
+        wholes = corpus.wholes(f"column {pair.source}", left.written, right.written)
+        found = comparators.compare(
+            pair.kind, left.written, right.written, rows, columns, wholes=wholes
+        )
         similarity, conflict = found.similarity, np.nan_to_num(found.conflict).astype(np.float32)
     levels = np.where(np.isnan(similarity), MISSING, np.digitize(similarity, LEVEL_EDGES))
     if pair.equivalents:

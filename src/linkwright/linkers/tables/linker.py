@@ -23,25 +23,29 @@ from linkwright.linkers.tables.fitting import adapted
 from linkwright.linkers.tables.layout import Layout
 from linkwright.linkers.tables.meaning import Meanings
 from linkwright.linkers.tables.model import RecordModel
-from linkwright.linkers.tables.naming import find_naming
+from linkwright.linkers.tables.naming import Naming, find_naming
 from linkwright.linkers.tables.records import RecordVectors
-from linkwright.linkers.tables.standing import competed, standing
+from linkwright.linkers.tables.standing import standing
 from linkwright.linkers.tables.teaching import self_taught, taught
-from linkwright.matching import Matcher
+from linkwright.matching import Matcher, RankedMatcher
 from linkwright.matching.competition import Competition, LargeCompetition, Pairs
 from linkwright.matching.thresholds import BestF1
 from linkwright.pipeline.deciding import LikelyPairs, with_log_odds
 from linkwright.pipeline.known import locate_known
 from linkwright.pipeline.linker import BaseLinker, Job
-from linkwright.pipeline.plans import Plan, sample_of
+from linkwright.pipeline.plans import SAMPLE_SIZE, Plan, joined, sample_of
 from linkwright.pipeline.rejected import locate_rejected
 
 if TYPE_CHECKING:
+    from linkwright.linkers.tables.large.candidates import Depth
+    from linkwright.linkers.tables.large.judge import Learn
     from linkwright.linkers.tables.large.plan import TablePlan
+    from linkwright.pipeline.partitions.tables import Partitioned
+    from linkwright.pipeline.partitions.workers import Held
 
 # A job is large with more possible pairs than this, or with more rows on both sides together.
 LARGE_PAIRS, LARGE_ROWS = 30_000**2, 200_000
-_FITTED_SOURCES = 12_000
+_FITTED_SOURCES = SAMPLE_SIZE
 # With fewer rows or pairs of columns, a job's own weighted sum knows less than the judge.
 _ROWS_TO_WEIGH, _COLUMNS_TO_WEIGH = 400, 3
 
@@ -82,16 +86,43 @@ class TableLinker(BaseLinker):
     def plan(
         self, sample: Entities, target: Entities | EntitySource, source_count: int
     ) -> Plan | None:
-        if not isinstance(target, Entities) or not self._is_large(source_count, target):
+        if not isinstance(target, Entities) or not self.can_spread(source_count, len(target)):
             return None
-        steps = "link", "prepare", "score"
-        if any(getattr(type(self), step) is not getattr(TableLinker, step) for step in steps):
-            return None  # batches would pass by what a subclass overrides
-        nothing = np.zeros(0, np.int64)
+        sample, nothing = sample[:_FITTED_SOURCES], np.zeros(0, np.int64)
         with ThreadPool() as pool:
             plan = self._unfitted(sample, target, source_count, pool)
-        self._fit(plan, sample[:_FITTED_SOURCES], target, (nothing, nothing))
+        plan.fit(sample, (nothing, nothing), self._learner(len(sample), len(target)))
         return plan
+
+    def can_spread(self, source_count: int, target_count: int) -> bool:
+        steps = "link", "prepare", "score"
+        # Batches would pass by what a subclass overrides, and by the columns that `_read` adds.
+        if any(getattr(type(self), step) is not getattr(TableLinker, step) for step in steps):
+            return False
+        return self._is_large(source_count, target_count) and not self._controls.compare
+
+    def spread(
+        self,
+        source: "Partitioned",
+        target: "Partitioned",
+        seen: tuple[Entities, Entities],
+        known: Any,
+        *,
+        join: bool,
+    ) -> list["Held"]:
+        from linkwright.linkers.tables.large.spread import Spread
+
+        sample, rows, columns = self._verdicts(*seen, known, source.sample[:_FITTED_SOURCES])
+        located = {
+            "source_id": seen[0].table["id"][rows],
+            "target_id": seen[1].table["id"][columns],
+        }
+        rejected = pl.DataFrame(self.rejected, dict.fromkeys(located, pl.String), orient="row")
+        naming, learn = self._naming(sample, target.sample), self._learner(len(sample), len(target))
+        job = Spread(
+            sample, naming, learn, self._depth(), self.matcher, pl.DataFrame(located), rejected
+        )
+        return job.pairs(source, target, join=join)
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
         if not len(candidates):
@@ -112,8 +143,8 @@ class TableLinker(BaseLinker):
         sides = super()._read(dataset1, dataset2, graph)
         return self._controls.with_compared(*sides) if self._controls.compare else sides
 
-    def _is_large(self, source_count: int, target: Entities) -> bool:
-        pairs, rows = source_count * len(target), source_count + len(target)
+    def _is_large(self, source_count: int, target_count: int) -> bool:
+        pairs, rows = source_count * target_count, source_count + target_count
         large = pairs > LARGE_PAIRS or (pairs > 0 and rows > LARGE_ROWS)
         return large and type(self.blocking) is RecordOverlap and self.encoder is None
 
@@ -124,18 +155,18 @@ class TableLinker(BaseLinker):
         blocking: BlockingStrategy | None,
         known: Any,
     ) -> tuple[Self, Any]:
-        if blocking or not isinstance(target, Entities) or not self._is_large(len(source), target):
+        if blocking or not isinstance(target, Entities):
             return self, known
-        nothing = Candidates.from_pairs(source, target, [], [])
-        _, rows, columns = locate_known(known, nothing, target)
-        rejected = locate_rejected(self.rejected, nothing)
-        judged = np.concatenate([rows, rejected.sources, rejected.closed])
-        sample = _sample(source, judged)
+        if not self._is_large(len(source), len(target)):
+            return self, known
+        usual = sample_of(source, _FITTED_SOURCES)
+        sample, rows, columns = self._verdicts(source, target, known, usual)
         with ThreadPool() as pool:
             plan = self._unfitted(sample, target, len(source), pool)
             searches = plan.search(source, pool)
             places = sample.find(source.table["id"][rows])
-            self._fit(plan, sample, target, (places[places >= 0], columns[places >= 0]))
+            among = places[places >= 0], columns[places >= 0]
+            plan.fit(sample, among, self._learner(len(sample), len(target)))
             found = Candidates.from_pairs(source, target, *plan.pairs(searches, pool))
         linker = copy.copy(self)
         linker._large, linker._breaks_ties_by_position = plan, False
@@ -158,37 +189,60 @@ class TableLinker(BaseLinker):
         return Candidates.from_pairs(source, found.target, rows, columns, scores)
 
     def _score_large(self, plan: "TablePlan", candidates: Candidates, job: Job) -> Candidates:
+        from linkwright.linkers.tables.large.settling import settled
+
         source, target, own = candidates.source, candidates.target, candidates.scores
         if candidates.explainer is None:  # a subclass has replaced the scores of the search
             own = plan.log_odds(source, candidates.sources, candidates.targets)
         known = candidates.contains(job.known_sources, job.known_targets)
-        competition = LargeCompetition(candidates, known, job.rejected)
-        scored = with_log_odds(candidates, competed(own, competition, job.matcher))
-        return scored.explained_by(plan.explainer(source, target, competition.head_start))
+        ends = Pairs(source, target, candidates.sources, candidates.targets)
+        rejected = job.rejected.mark(ends.sources, ends.targets, known)
+        log_odds, head_start = settled(ends, own, known, rejected, job.matcher)
+        explainer = plan.explainer(source, target, head_start)
+        return with_log_odds(candidates, log_odds).explained_by(explainer)
+
+    def _verdicts(
+        self, source: Entities, target: Entities, known: Any, usual: Entities
+    ) -> tuple[Entities, Ints, Ints]:
+        """Return the usual sample with some sources that have a verdict, and the known links."""
+        nothing = Candidates.from_pairs(source, target, [], [])
+        _, rows, columns = locate_known(known, nothing, target)
+        rejected = locate_rejected(self.rejected, nothing)
+        if len(judged := np.unique(np.concatenate([rows, rejected.sources, rejected.closed]))):
+            usual = joined([usual, sample_of(source.take(judged), _FITTED_SOURCES)])
+        return usual, rows, columns
 
     def _unfitted(
         self, sample: Entities, target: Entities, source_count: int, pool: ThreadPool
     ) -> "TablePlan":
         from linkwright.linkers.tables.large.plan import TablePlan
 
-        _logger.info("large tables: finding candidates by rare keys")
-        assert isinstance(self.blocking, RecordOverlap)
-        layout = self._layout()
-        naming = layout.naming if layout else find_naming(sample[:_FITTED_SOURCES], target)
-        return TablePlan(target, naming, source_count, self.matcher, self.blocking.top_k, pool)
+        naming = self._naming(sample, sample_of(target))
+        return TablePlan(target, naming, source_count, self.matcher, self._depth(), pool)
 
-    def _fit(
-        self, plan: "TablePlan", sample: Entities, target: Entities, known: tuple[Ints, Ints]
-    ) -> None:
+    def _naming(self, source: Entities, target: Entities) -> tuple[Naming, Naming]:
+        """Choose the names of large tables from a sample of each."""
+        _logger.info("large tables: finding candidates by rare keys")
+        layout = self._layout()
+        return layout.naming if layout else find_naming(source[:_FITTED_SOURCES], target)
+
+    def _depth(self) -> "Depth":
+        from linkwright.linkers.tables.large.candidates import Depth
+
+        assert isinstance(self.blocking, RecordOverlap)
+        top_k = self.blocking.top_k
+        return Depth(top_k if isinstance(self.matcher, RankedMatcher) else 1, top_k)
+
+    def _learner(self, sample_count: int, target_count: int) -> "Learn":
         def learn(pairs: Candidates, known: tuple[Ints, Ints], views: RecordVectors) -> RecordModel:
             certain = pairs.contains(*known)
             # The sample competes for the whole target, and not only for the rows that it found.
-            ends = Pairs(sample, target, pairs.sources, pairs.targets)
+            ends = Pairs(range(sample_count), range(target_count), pairs.sources, pairs.targets)
             competition = LargeCompetition(ends, certain, locate_rejected(self.rejected, pairs))
             return self._for_this_job(self._compare(pairs, certain, views), competition)
 
-        _logger.info("fitting on %s sources", f"{len(sample):,}")
-        plan.fit(sample, target, known, learn)
+        _logger.info("fitting on %s sources", f"{sample_count:,}")
+        return learn
 
     def _compare(
         self, candidates: Candidates, known: Mask, views: RecordVectors | None = None
@@ -217,13 +271,3 @@ class TableLinker(BaseLinker):
     def _model(self, comparison: Comparison, competition: Competition) -> RecordModel:
         model = adapted(comparison, competition.known, competition.rejected)
         return taught(model, comparison.measured, competition)
-
-
-def _sample(source: Entities, judged: Ints) -> Entities:
-    """Return the sources to fit on: the usual sample, then some that have a verdict."""
-    sample = sample_of(source, _FITTED_SOURCES)
-    if not len(judged):
-        return sample
-    more = sample_of(source.take(np.unique(judged)), _FITTED_SOURCES)
-    ids = pl.concat([sample.table["id"], more.table["id"]]).unique(maintain_order=True)
-    return source.take(source.find(ids))

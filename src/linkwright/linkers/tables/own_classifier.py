@@ -96,8 +96,8 @@ class TableModelOrOwnClassifier(TableLinker):
                 "negatives, negative_ratio and random_state"
             )
 
-    def _is_large(self, source_count: int, target: Entities) -> bool:
-        return self._own is None and super()._is_large(source_count, target)
+    def _is_large(self, source_count: int, target_count: int) -> bool:
+        return self._own is None and super()._is_large(source_count, target_count)
 
     def _adapt(
         self,

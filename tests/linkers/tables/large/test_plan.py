@@ -66,6 +66,18 @@ def test_any_batches_give_the_same_links(shared):
     assert 50 < 0.9 * likely < kept <= likely
 
 
+def test_a_date_is_read_alike_in_any_batch(people):
+    """By itself, 03/04/1971 would not show that the month comes first."""
+    slashed = pl.col("birth_date").str.replace(r"(\d+)-(\d+)-(\d+)", "$2/$3/$1")
+    source, target = read_entities(people[0].with_columns(slashed)), read_entities(people[1])
+    plan = TableLinker().plan(sample_of(source), target, len(source))
+    rows = people[0]["birth_date"].str.contains(r"-0[1-4]-0[5-9]$").arg_true().to_numpy()
+    alone = plan.score(source.take(rows))
+    among = plan.score(source).filter(pl.col("source_id").is_in(alone["source_id"].implode()))
+    assert len(rows) > 20
+    assert alone.equals(among)
+
+
 def test_an_explanation_accounts_for_the_score(links):
     unrivalled = max(links, key=lambda found: (not found.alternatives, found.score))
     why = links.explain(unrivalled.source_id)

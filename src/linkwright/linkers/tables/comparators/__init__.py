@@ -59,12 +59,20 @@ def kind_of(left: pl.Series, right: pl.Series) -> str:
 
 
 def compare(
-    kind: str, left: pl.Series, right: pl.Series, rows: Ints, columns: Ints, *, alone: bool = False
+    kind: str,
+    left: pl.Series,
+    right: pl.Series,
+    rows: Ints,
+    columns: Ints,
+    *,
+    alone: bool = False,
+    wholes: tuple[pl.Series, pl.Series] | None = None,
 ) -> Agreement:
     """Compare the cells `left[rows]` with `right[columns]`, reading each distinct one once.
 
     Args:
         alone: Read each left cell without regard to the rest of its column.
+        wholes: What stands for the rest of each column, if not `left` and `right` themselves.
 
     >>> names = pl.Series(["Smith, Robert", "Bob Smith", "Ann Smith"])
     >>> compare("person", names, names, np.array([0, 0]), np.array([1, 2])).conflict.tolist()
@@ -76,6 +84,7 @@ def compare(
     rows, columns = np.divmod(pairs, max(len(cells), 1))
     filled = cells.is_not_null().to_numpy()
     waiting = filled[rows] & filled[columns]
+    left, right = wholes or (left, right)
     wholes = (left[:0] if alone else left).cast(pl.String), right.cast(pl.String)
     found = np.full((2, len(pairs)), np.nan)
     for comparator in (COMPARATORS[kind], COMPARATORS[Text.kind]):

@@ -1,6 +1,7 @@
 """Candidates for the rows of large tables: a look-up by rare keys, then a cheap score."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from linkwright.linkers.tables.large.packed_texts import Texts
 from linkwright.linkers.tables.large.rare_keys import KeyIndex
 from linkwright.linkers.tables.records import MAX_ROW_CHARS_AS_NGRAMS
 
-_WEIGHT_SAMPLE = 100_000
+WEIGHT_SAMPLE = 100_000
 # Shares of a row's best votes and best score, below which a candidate stands no real chance.
 _LEAST_VOTES, _LEAST_SCORE = 0.25, 0.7
 # A row without a partner is about as far from many, so past the first few a score must be good.
@@ -22,72 +23,116 @@ _FEW, _GOOD_SCORE = 3, 0.6
 _NAME, _ROW, _VOTES = 2 / 7, 4 / 7, 1 / 7
 
 
-@dataclass(frozen=True, eq=False)
-class _Spelling:
+class Spelling(NamedTuple):
+    """The words of some rows' names, and of the rows as a whole."""
+
     names: Texts
     rows: Texts
 
     @classmethod
-    def of(cls, names: Texts, rows: Texts) -> "_Spelling":
-        return cls(names, rows.head(MAX_ROW_CHARS_AS_NGRAMS))
+    def of(cls, records: PackedRecords) -> "Spelling":
+        """Return those of some records."""
+        return cls(records.name.code_words(), records.rows)
+
+    @classmethod
+    def concat(cls, parts: Sequence["Spelling"]) -> "Spelling":
+        """Put lists end to end."""
+        return cls(*map(Texts.concat, zip(*parts, strict=True)))
+
+    def take(self, rows: Ints) -> "Spelling":
+        """Return some rows."""
+        return Spelling(self.names.take(rows), self.rows.take(rows))
+
+    def starts(self) -> "Spelling":
+        """Return as much as is compared by trigrams."""
+        return Spelling(self.names, self.rows.head(MAX_ROW_CHARS_AS_NGRAMS))
+
+
+class Depth(NamedTuple):
+    """A source keeps its `least` best candidates, and up to `most` that are nearly as good."""
+
+    least: int
+    most: int
+
+
+class Shortlist:
+    """Each source's targets with enough votes, as a line of `Keys.tally`.
+
+    Attributes:
+        rivals: The targets, pair by pair, of the sources that have several to choose from.
+    """
+
+    def __init__(self, found: Ints, votes: Floats, depth: Depth) -> None:
+        votes /= np.maximum(votes[:, :1], 1e-9)
+        self._found, self._spared = found, np.arange(depth.most) < depth.least
+        rows, places = np.nonzero((votes > 0) & (self._spared | (votes >= _LEAST_VOTES)))
+        self._scores = np.full(found.shape, -1.0)
+        self._scores[rows, places] = _VOTES * votes[rows, places]
+        rivalled = np.bincount(rows)[rows] > 1
+        self._rivalled = rows[rivalled], places[rivalled]
+        self.rivals = found[self._rivalled]
+
+    def best(
+        self, likeness: "Likeness", source: Spelling, target: Spelling, rivals: Ints
+    ) -> tuple[Ints, Ints]:
+        """Return the pairs that are kept, by source. `rivals` are their places in `target`."""
+        scores = self._scores.copy()
+        scores[self._rivalled] += likeness(source.starts(), target, self._rivalled[0], rivals)
+        ranking = np.argsort(-scores, axis=1, kind="stable")
+        found, scores = (np.take_along_axis(values, ranking, 1) for values in (self._found, scores))
+        close = scores >= _LEAST_SCORE * scores[:, :1]
+        close[:, _FEW:] &= scores[:, _FEW:] >= _GOOD_SCORE
+        rows, places = np.nonzero((scores >= 0) & (self._spared | close))
+        return rows, found[rows, places]
+
+
+class Likeness:
+    """A cheap score, with trigrams weighed by the target's first `WEIGHT_SAMPLE` rows."""
+
+    def __init__(self, sample: Spelling) -> None:
+        self.names, self.rows = (TermWeights.fit(texts, trigrams=True) for texts in sample)
+
+    def __call__(self, source: Spelling, target: Spelling, rows: Ints, columns: Ints) -> Floats:
+        by_name = self.names.cosines(source.names, target.names, rows, columns)
+        return _NAME * by_name + _ROW * self.rows.cosines(source.rows, target.rows, rows, columns)
 
 
 class RowFinder:
-    """Finds each source's few likely partners in one target, whatever the other sources are."""
+    """Finds each source's few likely partners in one target, whatever the other sources are.
+
+    Attributes:
+        order: The target's rows in their neutral order. Results are places in this.
+    """
 
     def __init__(self, target: Entities, records: PackedRecords, pool: ThreadPool) -> None:
-        names = pool.start(records.name.code_words)
-        self._order = _neutral_order(target, records)
-        rows = records.rows.take(self._order)
-        self._target = _Spelling.of(names().take(self._order), rows)
-        weights = [pool.start(_weights, each) for each in (self._target.names, self._target.rows)]
-        self._keys = KeyIndex.of(rows, self._target.names, pool)
-        self._name_weights, self._row_weights = (result() for result in weights)
+        spelling = pool.start(Spelling.of, records)
+        self.order = neutral_order(hash_texts(records.rows), target)
+        whole = spelling().take(self.order)
+        self._target = whole.starts()
+        sample = self._target.take(np.arange(min(len(target), WEIGHT_SAMPLE)))
+        likeness = pool.start(Likeness, sample)
+        self._keys = KeyIndex.of(whole.rows, whole.names, pool)
+        self._likeness = likeness()
 
-    def find(self, source: PackedRecords, *, least: int, most: int) -> tuple[Ints, Ints]:
-        """Return pairs by source: its `least` best, and up to `most` that are nearly as good."""
-        spelling = _Spelling.of(source.name.code_words(), source.rows)
-        found, votes = self._keys.search(source.rows, spelling.names, most)
-        votes /= np.maximum(votes[:, :1], 1e-9)
-        spared = np.arange(most) < least
-        rows, places = np.nonzero((votes > 0) & (spared | (votes >= _LEAST_VOTES)))
-        scores = np.full(found.shape, -1.0)
-        scores[rows, places] = _VOTES * votes[rows, places]
-        rivalled = np.bincount(rows)[rows] > 1
-        rows, places = rows[rivalled], places[rivalled]
-        scores[rows, places] += self._likeness(spelling, rows, found[rows, places])
-
-        ranking = np.argsort(-scores, axis=1, kind="stable")
-        found, scores = (np.take_along_axis(values, ranking, 1) for values in (found, scores))
-        close = scores >= _LEAST_SCORE * scores[:, :1]
-        close[:, _FEW:] &= scores[:, _FEW:] >= _GOOD_SCORE
-        rows, places = np.nonzero((scores >= 0) & (spared | close))
-        return rows, self._order[found[rows, places]]
+    def find(self, source: PackedRecords, depth: Depth) -> tuple[Ints, Ints]:
+        """Return pairs by source, the most alike first."""
+        spelling = Spelling.of(source)
+        voted = Shortlist(*self._keys.search(spelling.rows, spelling.names, depth.most), depth)
+        return voted.best(self._likeness, spelling, self._target, voted.rivals)
 
     def nearest(self, source: PackedRecords) -> tuple[Ints, Ints]:
         """Pair a few sources with their nearest targets by trigrams, looking at every target."""
-        starts = source.rows.head(MAX_ROW_CHARS_AS_NGRAMS)
-        found = self._row_weights.nearest(starts, self._target.rows)
+        found = self._likeness.rows.nearest(Spelling.of(source).starts().rows, self._target.rows)
         rows = np.flatnonzero(found >= 0)
-        return rows, self._order[found[rows]]
-
-    def _likeness(self, source: _Spelling, rows: Ints, columns: Ints) -> Floats:
-        by_name = self._name_weights.cosines(source.names, self._target.names, rows, columns)
-        by_row = self._row_weights.cosines(source.rows, self._target.rows, rows, columns)
-        return _NAME * by_name + _ROW * by_row
+        return rows, found[rows]
 
 
-def _weights(texts: Texts) -> TermWeights:
-    return TermWeights.fit(texts.take(np.arange(min(len(texts), _WEIGHT_SAMPLE))), trigrams=True)
-
-
-def _neutral_order(target: Entities, records: PackedRecords) -> Ints:
+def neutral_order(hashes: Ints, target: Entities) -> Ints:
     """Order rows by a hash of their words. Only ties need the slow `Entities.neutral_order`."""
-    hashes = hash_texts(records.rows)
     order = np.argsort(hashes)
     as_next = np.diff(hashes[order]) == 0
-    tied = np.flatnonzero(np.append(as_next, False) | np.append(False, as_next))
     if as_next.any():
+        tied = np.flatnonzero(np.append(as_next, False) | np.append(False, as_next))
         rows = order[tied][target.take(order[tied]).neutral_order("target")]
         order[tied] = rows[np.argsort(hashes[rows], kind="stable")]
     return order

@@ -23,20 +23,16 @@ from linkwright.kernels.logistic import sigmoid
 from linkwright.kernels.thread_pool import ThreadPool, steps
 from linkwright.linkers.tables.comparison import measure
 from linkwright.linkers.tables.explanation import account
-from linkwright.linkers.tables.large.candidates import RowFinder
+from linkwright.linkers.tables.large.candidates import Depth, RowFinder
+from linkwright.linkers.tables.large.judge import FITTED_DEPTH, FittedPairs, Learn, SampleJudge
 from linkwright.linkers.tables.large.packed_records import PackedRecords
-from linkwright.linkers.tables.large.sampled import SampledCorpus
-from linkwright.linkers.tables.model import RecordModel
+from linkwright.linkers.tables.large.settling import settled
 from linkwright.linkers.tables.naming import Naming
 from linkwright.linkers.tables.records import RecordVectors
-from linkwright.linkers.tables.standing import competed
-from linkwright.matching import Matcher, RankedMatcher
-from linkwright.matching.competition import LargeCompetition, Pairs
+from linkwright.matching import Matcher
+from linkwright.matching.competition import Pairs
 from linkwright.pipeline.plans import Plan, as_pairs
 
-# Fitting needs look-alikes that lose. With only a few, sources that have a partner would show
-# fewer than those without, and the surplus would pass for links.
-_FITTED_CANDIDATES = 10
 _EXACT_SOURCES = 100
 _ROWS_PER_STEP, _LEAST_STEP = 50_000, 5_000
 
@@ -59,10 +55,9 @@ class TablePlan(Plan):
 
     Args:
         source_count: How many sources there are in all.
-        top_k: The most candidates to keep for a source.
     """
 
-    model: RecordModel
+    judge: SampleJudge
 
     def __init__(
         self,
@@ -70,43 +65,30 @@ class TablePlan(Plan):
         naming: tuple[Naming, Naming],
         source_count: int,
         matcher: Matcher,
-        top_k: int,
+        depth: Depth,
         pool: ThreadPool,
     ) -> None:
         self.matcher, self._naming = matcher, naming
-        self._source_count, self._top_k = source_count, top_k
+        self._source_count, self._depth = source_count, depth
         ids = pool.start(Entities, target.table.select("id"))
         parts = pool.map(partial(PackedRecords, target, naming=naming[1]), _steps(target))
-        self._target, self._corpus = PackedRecords.concat(parts, pool), SampledCorpus()
+        self._target = PackedRecords.concat(parts, pool)
         del parts
         self._ids, self._finder = ids(), RowFinder(target, self._target, pool)
 
-    def fit(
-        self,
-        sample: Entities,
-        target: Entities,
-        known: tuple[Ints, Ints],
-        learn: Callable[[Candidates, tuple[Ints, Ints], RecordVectors], RecordModel],
-    ) -> None:
+    def fit(self, sample: Entities, known: tuple[Ints, Ints], learn: Learn) -> None:
         """Learn the model from a sample's candidates, and log what the search misses.
 
         Args:
-            known: Links, as positions in `sample` and `target`.
+            known: Links, as positions in `sample` and the target.
         """
-        records = self.records(sample)
-        found = self._finder.find(records, least=_FITTED_CANDIDATES, most=_FITTED_CANDIDATES)
-        rows, columns = np.concatenate([found, known], axis=1)
-        if not len(rows):  # any pair will do to start from the built-in weights
-            rows = columns = np.zeros(1, np.int64)
-        used = pl.Series(columns).unique(maintain_order=True).to_numpy()
-        places = np.zeros(len(target), np.int64)
-        places[used] = np.arange(len(used))
-        self.model = learn(
-            Candidates.from_pairs(sample, target.take(used), rows, places[columns]),
-            (known[0], places[known[1]]),
-            RecordVectors(records, self._target.take(used), self._corpus, self._naming),
-        )
-        self._corpus.close()
+        records, order = self.records(sample), self._finder.order
+        places = np.empty_like(order)
+        places[order] = np.arange(len(order))
+        pairs = FittedPairs(self._finder.find(records, FITTED_DEPTH), (known[0], places[known[1]]))
+        used = order[pairs.targets]
+        sides, folded = (sample, self._ids.take(used)), (records, self._target.take(used))
+        self.judge = SampleJudge(pairs, sides, folded, self._naming, learn)
         if _logger.isEnabledFor(logging.INFO):
             _logger.info(
                 "the keys find %d of the %d likely pairs that an exact search finds for %d sources",
@@ -117,7 +99,8 @@ class TablePlan(Plan):
     def recall(self, sources: Entities) -> tuple[int, int]:
         """Return how many sources keep their nearest row of all, of those where it is likely."""
         records = self.records(sources)
-        rows, columns = self._finder.nearest(records)
+        rows, places = self._finder.nearest(records)
+        columns = self._finder.order[places]
         likely = self.log_odds(sources, rows, columns) > 0
         kept = Candidates.from_pairs(sources, self._ids, *self._find(records))
         return int(kept.contains(rows[likely], columns[likely]).sum()), int(likely.sum())
@@ -134,8 +117,8 @@ class TablePlan(Plan):
     def compete(self, pairs: pl.DataFrame) -> pl.DataFrame:
         rows = pairs["source_id"].rle_id().to_numpy().astype(np.int64)
         ends = Pairs(range(self._source_count), self._ids, rows, self._ids.find(pairs["target_id"]))
-        competition = LargeCompetition(ends, np.zeros(len(rows), bool))
-        log_odds = competed(pairs["score"].to_numpy(), competition, self.matcher)
+        nobody = np.zeros(len(rows), bool)
+        log_odds, _ = settled(ends, pairs["score"].to_numpy(), nobody, nobody, self.matcher)
         return pairs.with_columns(score=log_odds, probability=sigmoid(log_odds))
 
     def search(self, source: Entities, pool: ThreadPool) -> list[Callable[[], Found]]:
@@ -173,21 +156,15 @@ class TablePlan(Plan):
 
     def views(self, source: PackedRecords, columns: Ints) -> RecordVectors:
         """Set some sources beside these targets."""
-        layout = self.model.layout
-        for name in [*(pair.source for pair in layout.pairs), *layout.source_codes]:
-            source.columns[name], source.written[name] = source.column(name)
-        return RecordVectors(source, self._target.take(columns), self._corpus, self._naming)
+        return self.judge.views(source, self._target.take(columns))
 
     def _find(self, source: PackedRecords) -> tuple[Ints, Ints]:
-        least = self._top_k if isinstance(self.matcher, RankedMatcher) else 1
-        return self._finder.find(source, least=least, most=self._top_k)
+        rows, places = self._finder.find(source, self._depth)
+        return rows, self._finder.order[places]
 
     def _log_odds(self, source: PackedRecords, rows: Ints, columns: Ints) -> Floats:
-        if not len(rows):
-            return np.zeros(0)
         used, places = np.unique(columns, return_inverse=True)
-        views = self.views(source, used)
-        return self.model.log_odds(measure(views, self.model.layout, rows, places))
+        return self.judge.log_odds(source, self._target.take(used), rows, places)
 
 
 def _steps(side: Entities) -> list[slice]:
@@ -207,7 +184,7 @@ class PlanExplainer:
     def __call__(self, source: Entity, target: Entity, score: float) -> Account | None:
         row, column = self.source.positions[source.id], self.target.positions[target.id]
         views = self.plan.views(self.plan.records(self.source.take([row])), np.array([column]))
-        model, only = self.plan.model, np.zeros(1, np.int64)
+        model, only = self.plan.judge.model, np.zeros(1, np.int64)
         measured = measure(views, model.layout, only, only)
         found = account(model, measured, views, 0, 0)
         return replace(found, base=found.base + self.head_start)

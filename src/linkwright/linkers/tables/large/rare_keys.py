@@ -6,6 +6,7 @@ Importing this loads Numba, so only large jobs do.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numba
 import numpy as np
@@ -27,6 +28,11 @@ _RARE, _MAX_BLOCK = 50, 100
 _RARE_WORDS, _COMMON_WORDS, _NAME_WORDS = 48, 5, 3
 _SHORT_END, _LONG_END = 3, 5
 _MAX_KEYS = 128
+# The last bit marks the key of a whole row. Rows equal in every word vote, however many they are.
+_WHOLE_ROW = 1
+_WORTH = np.log(1 + 4 * _MAX_BLOCK / np.arange(_MAX_BLOCK + 1).clip(1))  # of a vote, by its crowd
+# Every worker holds the words' counts. Past this size, collisions add only a little to each.
+_MOST_WORD_BITS = 26
 _BALLOT = 2**15  # over twice the rows that one row's keys can reach
 _FEW_ENTRIES = 24
 _ROWS_PER_STEP = 50_000
@@ -37,48 +43,121 @@ _CODE_VOTE, _CODE_CHARS = 8.0, 5
 _ZERO, _NINE = b"09"
 
 
-@dataclass(frozen=True, eq=False)
-class KeyIndex:
-    """The keys of a table.
+class Blocks(NamedTuple):
+    """For each of some keys, how many rows have it, and where in `entries` those that vote are."""
 
-    Args:
-        word_counts: How many rows hold each hashed word.
-        entries: Sorted; each is a key's hash, with its low bits replaced by a row.
-        directory: Where the entries with each value of the highest bits start.
-    """
-
-    size: int
-    word_counts: Ints
+    crowds: Ints
+    starts: Ints
     entries: Ints
-    directory: Ints
 
-    @classmethod
-    def of(cls, rows: Texts, names: Texts, pool: ThreadPool) -> "KeyIndex":
-        """Index each row by its words, and by fragments of its name."""
-        size = len(rows)
-        counts = count_texts(rows, size.bit_length() + 3, trigrams=False)
 
-        def entries_of(step: slice) -> Ints:
-            ends = slice(step.start, step.stop + 1)
-            texts = rows.points, rows.offsets[ends], names.points, names.offsets[ends]
-            return _entries(*texts, counts, size, size.bit_length(), step.start)
+@dataclass(frozen=True, eq=False)
+class Keys:
+    """The keys of some rows end to end, each with the share of a vote that it has."""
 
-        entries = np.concatenate(pool.map(entries_of, steps(size, _ROWS_PER_STEP)))
-        entries.sort()
-        bits = max(len(entries).bit_length() - 3, 1)
-        return cls(
-            size, counts, entries, _directory(entries, 63 - bits, np.zeros(2**bits + 1, np.int64))
-        )
+    hashes: Ints
+    shares: Floats
+    offsets: Ints
+    row_bits: int
 
-    def search(self, rows: Texts, names: Texts, k: int) -> tuple[Ints, Floats]:
+    def tally(self, blocks: Blocks, k: int) -> tuple[Ints, Floats]:
         """Return each row's `k` indexed rows with the most votes, best first, and those votes.
 
         Places that are left over have no votes.
         """
+        return _tally(self.hashes, self.shares, self.offsets, *blocks, self.row_bits, k)
+
+
+@dataclass(frozen=True, eq=False)
+class KeyMaker:
+    """Gives a row its keys: its words, and fragments of its name.
+
+    Args:
+        size: How many rows the indexed table has.
+        word_counts: How many of them hold each hashed word.
+    """
+
+    size: int
+    word_counts: Ints
+
+    def __post_init__(self) -> None:
+        read_only(self.word_counts)
+
+    def keys(self, rows: Texts, names: Texts) -> Keys:
+        """Return the keys of any rows."""
         texts = rows.points, rows.offsets, names.points, names.offsets
-        shift = 64 - (len(self.directory) - 1).bit_length()
-        index = self.entries, self.directory, shift
-        return _search(*texts, self.word_counts, self.size, self.size.bit_length(), *index, k)
+        return Keys(*_keys(*texts, self.word_counts, self.size), self.size.bit_length())
+
+    def entries(self, rows: Texts, names: Texts, pool: ThreadPool, first_row: int = 0) -> Ints:
+        """Return the keys of consecutive rows of the table, with their low bits replaced by it."""
+
+        def entries_of(step: slice) -> Ints:
+            ends = slice(step.start, step.stop + 1)
+            keys = self.keys(*(Texts(each.points, each.offsets[ends]) for each in (rows, names)))
+            owners = np.repeat(np.arange(step.start, step.stop) + first_row, np.diff(keys.offsets))
+            return np.asarray(keys.hashes & -(1 << keys.row_bits) | owners)
+
+        return np.concatenate(pool.map(entries_of, steps(len(rows), _ROWS_PER_STEP)))
+
+
+class KeyTable:
+    """The sorted `KeyMaker.entries` of a table: all of them, or those in one range of hashes."""
+
+    def __init__(self, entries: Ints, size: int) -> None:
+        entries.sort()
+        self._entries, self._row_bits = read_only(entries), size.bit_length()
+        lowest, highest = (int(entries[0]), int(entries[-1])) if len(entries) else (0, 0)
+        # Where the entries with each value of the high bits start; about six share one.
+        spread = (highest - lowest).bit_length() - max(len(entries).bit_length() - 3, 1)
+        self._shift = max(spread, self._row_bits)
+        self._first = lowest >> self._shift
+        starts = np.zeros((highest >> self._shift) - self._first + 2, np.int64)
+        self._directory = read_only(_directory(self._entries, self._shift, self._first, starts))
+
+    def blocks(self, hashes: Ints) -> Blocks:
+        """Look keys up."""
+        directory = self._directory, self._shift, self._first
+        return Blocks(*_blocks(hashes, self._entries, *directory, self._row_bits), self._entries)
+
+    def voters(self, hashes: Ints) -> tuple[Ints, Ints]:
+        """Return the crowd of each key, and end to end the rows that vote: little, to send."""
+        blocks = self.blocks(hashes)
+        return blocks.crowds, _voters(hashes, *blocks, self._row_bits)
+
+
+@dataclass(frozen=True, eq=False)
+class KeyIndex:
+    """The keys of a whole table."""
+
+    maker: KeyMaker
+    table: KeyTable
+
+    @classmethod
+    def of(cls, rows: Texts, names: Texts, pool: ThreadPool) -> "KeyIndex":
+        """Index each row by its words, and by fragments of its name."""
+        maker = KeyMaker(len(rows), count_words(rows, len(rows)))
+        return cls(maker, KeyTable(maker.entries(rows, names, pool), len(rows)))
+
+    def search(self, rows: Texts, names: Texts, k: int) -> tuple[Ints, Floats]:
+        """Return what `Keys.tally` does for these rows."""
+        keys = self.maker.keys(rows, names)
+        return keys.tally(self.table.blocks(keys.hashes), k)
+
+
+def count_words(rows: Texts, size: int) -> Ints:
+    """Return what some rows of a table of this size add to its `KeyMaker.word_counts`."""
+    return count_texts(rows, min(size.bit_length() + 3, _MOST_WORD_BITS), trigrams=False)
+
+
+def voting(hashes: Ints, crowds: Ints) -> Ints:
+    """Return how many rows vote for each key."""
+    return np.where(crowds <= _MAX_BLOCK, crowds, (hashes & _WHOLE_ROW) * _MAX_BLOCK)
+
+
+def read_only(values: Ints) -> Ints:
+    """Mark an array as it is when processes share it, so that Numba compiles one loop for both."""
+    values.flags.writeable = False
+    return values
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -162,67 +241,100 @@ def _add(keys: Ints, used: int, key: int | np.int64) -> int:
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
-def _entries(
-    rows: Ints, row_offsets: Ints, names: Ints, name_offsets: Ints,
-    counts: Ints, size: int, row_bits: int, first_row: int,
-) -> Ints:  # fmt: skip
-    words, keys = np.empty(MAX_TERMS, np.int64), np.empty(_MAX_KEYS, np.int64)
-    scratch = np.empty((3, MAX_TERMS), np.int64)
-    entries, total = np.empty((len(row_offsets) - 1) * _MAX_KEYS, np.int64), 0
+def _keys(
+    rows: Ints, row_offsets: Ints, names: Ints, name_offsets: Ints, counts: Ints, size: int
+) -> tuple[Ints, Floats, Ints]:
+    words, scratch = np.empty(MAX_TERMS, np.int64), np.empty((3, MAX_TERMS), np.int64)
+    offsets, room = np.zeros(len(row_offsets), np.int64), (len(row_offsets) - 1) * _MAX_KEYS
+    hashes, all_shares, total = np.empty(room, np.int64), np.empty(room, np.float32), 0
     for row in range(len(row_offsets) - 1):
         count = hash_words(rows, row_offsets[row], row_offsets[row + 1], words)
         if count:
-            used = _word_keys(words, count, counts, size, scratch, keys)
-            used = _name_keys(names, name_offsets[row], name_offsets[row + 1], scratch, keys, used)
+            keys, shares = hashes[total:], all_shares[total:]
+            start, end = name_offsets[row], name_offsets[row + 1]
+            strong = _word_keys(words, count, counts, size, scratch, keys)
+            used = _name_keys(names, start, end, scratch, keys, strong)
             for i in range(used):
-                entries[total + i] = keys[i] >> row_bits << row_bits | (first_row + row)
+                shares[i] = 1 if i < strong else _FRAGMENT_VOTE
+            _favour_codes(names, start, end, words, keys[:strong], shares)
+            for i in range(used):
+                keys[i] = keys[i] & ~_WHOLE_ROW | (i == 0)
             total += used
-    return entries[:total].copy()
+        offsets[row + 1] = total
+    return hashes[:total], all_shares[:total], offsets
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
-def _directory(entries: Ints, shift: int, starts: Ints) -> Ints:
+def _directory(entries: Ints, shift: int, first: int, starts: Ints) -> Ints:
     for entry in entries:
-        starts[(entry >> shift) + 1] += 1
+        starts[(entry >> shift) - first + 1] += 1
     for i in range(1, len(starts)):
         starts[i] += starts[i - 1]
     return starts
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
-def _search(
-    rows: Ints, row_offsets: Ints, names: Ints, name_offsets: Ints,
-    counts: Ints, size: int, row_bits: int, entries: Ints, directory: Ints, shift: int, k: int,
+def _blocks(
+    keys: Ints, entries: Ints, directory: Ints, shift: int, first: int, row_bits: int
+) -> tuple[Ints, Ints]:
+    crowds, starts = np.zeros(len(keys), np.int32), np.zeros(len(keys), np.int64)
+    blocks = np.empty((3, _MAX_KEYS), np.int64)
+    for start in range(0, len(keys) if len(entries) else 0, _MAX_KEYS):
+        some = keys[start : start + _MAX_KEYS]
+        for i in range(len(some)):
+            place = min(max((some[i] >> shift) - first, 0), len(directory) - 2)
+            blocks[0, i], blocks[1, i] = directory[place], directory[place + 1]
+        _narrow(some, entries, row_bits, blocks)
+        for i in range(len(some)):
+            starts[start + i], crowds[start + i] = blocks[0, i], blocks[1, i] - blocks[0, i]
+    return crowds, starts
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _voting(key: int, crowd: int) -> int:
+    return crowd if crowd <= _MAX_BLOCK else (key & _WHOLE_ROW) * _MAX_BLOCK
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _voters(keys: Ints, crowds: Ints, starts: Ints, entries: Ints, row_bits: int) -> Ints:
+    total = 0
+    for i in range(len(keys)):
+        total += _voting(keys[i], crowds[i])
+    rows, used = np.empty(total, np.int32), 0
+    for i in range(len(keys)):
+        for place in range(starts[i], starts[i] + _voting(keys[i], crowds[i])):
+            rows[np.uint64(used)] = entries[np.uint64(place)] & ((1 << row_bits) - 1)
+            used += 1
+    return rows
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _tally(
+    keys: Ints, shares: Floats, offsets: Ints,
+    crowds: Ints, starts: Ints, entries: Ints, row_bits: int, k: int,
 ) -> tuple[Ints, Floats]:  # fmt: skip
-    words, keys = np.empty(MAX_TERMS, np.int64), np.empty(_MAX_KEYS, np.int64)
-    scratch, blocks = np.empty((3, MAX_TERMS), np.int64), np.empty((3, _MAX_KEYS), np.int64)
-    shares, voted = np.empty(_MAX_KEYS), np.empty(_MAX_KEYS * _MAX_BLOCK + 1, np.int64)
+    voted, taken = np.empty(_MAX_KEYS * _MAX_BLOCK + 1, np.int64), np.empty(_MAX_KEYS, np.int64)
     # A hash table of the rows that got votes, since an array over all rows would miss the cache.
     others, votes = np.full(_BALLOT, -1, np.int32), np.zeros(_BALLOT, np.float32)
-    best = np.zeros((len(row_offsets) - 1, k), np.int64)
-    best_votes = np.zeros((len(row_offsets) - 1, k), np.float32)
-    for row in range(len(row_offsets) - 1):
-        count = hash_words(rows, row_offsets[row], row_offsets[row + 1], words)
-        if not count:
-            continue
-        strong = _word_keys(words, count, counts, size, scratch, keys)
-        used = _name_keys(names, name_offsets[row], name_offsets[row + 1], scratch, keys, strong)
-        shares[:strong], shares[strong:used] = 1, _FRAGMENT_VOTE
-        _favour_codes(names, name_offsets[row], name_offsets[row + 1], words, keys[:strong], shares)
-        _find_blocks(keys[:used], entries, directory, shift, row_bits, blocks)
-        total = 0
-        for i in range(used):
-            crowd = blocks[1, i] - blocks[0, i]
-            # Rows that are equal in every word vote, however many they are.
-            taken = min(crowd, _MAX_BLOCK) if crowd <= _MAX_BLOCK or i == 0 else 0
-            blocks[1, i], total = blocks[0, i] + taken, total + taken
-            if taken:
-                shares[i] *= np.log(1 + 4 * _MAX_BLOCK / crowd)
+    best = np.zeros((len(offsets) - 1, k), np.int64)
+    best_votes = np.zeros((len(offsets) - 1, k), np.float32)
+    for row in range(len(offsets) - 1):
+        first, total = offsets[row], 0
+        for i in range(offsets[row + 1] - first):
+            taken[i] = _voting(keys[first + i], crowds[first + i])
+            total += taken[i]
+            if taken[i]:  # only to bring them into the cache together
+                voted[i] = entries[starts[first + i]] ^ entries[starts[first + i] + taken[i] - 1]
         mask, reached = 255, 0
         while mask < min(16 * total, _BALLOT - 1):
             mask = 2 * mask + 1
-        for i in range(used):
-            for place in range(np.uint64(blocks[0, i]), np.uint64(blocks[1, i])):
+        for i in range(offsets[row + 1] - first):
+            if not taken[i]:
+                continue
+            start, crowd = starts[first + i], crowds[first + i]
+            worth = _WORTH[crowd] if crowd <= _MAX_BLOCK else np.log(1 + 4 * _MAX_BLOCK / crowd)
+            share = shares[first + i] * worth
+            for place in range(np.uint64(start), np.uint64(start + taken[i])):
                 other = entries[place] & ((1 << row_bits) - 1)
                 slot = np.uint64(other & mask)
                 while (others[slot] >= 0) & (others[slot] != other):
@@ -230,7 +342,7 @@ def _search(
                 voted[np.uint64(reached)] = slot
                 reached += others[slot] < 0
                 others[slot] = other
-                votes[slot] += shares[i]
+                votes[slot] += share
         least = np.float32(0)
         for i in range(reached):
             slot = np.uint64(voted[i])
@@ -258,14 +370,8 @@ def _favour_codes(
 
 
 @numba.njit(cache=True, nogil=True, error_model="numpy")
-def _find_blocks(
-    keys: Ints, entries: Ints, directory: Ints, shift: int, row_bits: int, blocks: Ints
-) -> None:
-    """Write where each key's entries start and end to the first two lines of `blocks`."""
-    for i in range(len(keys)):
-        blocks[0, i], blocks[1, i] = directory[keys[i] >> shift], directory[(keys[i] >> shift) + 1]
-    if not len(entries):
-        return
+def _narrow(keys: Ints, entries: Ints, row_bits: int, blocks: Ints) -> None:
+    """Narrow the starts and ends in the first two lines of `blocks` to each key's own entries."""
     for i in range(len(keys)):  # only to bring them into the cache together
         first, last = min(blocks[0, i], len(entries) - 1), blocks[1, i] - 1
         blocks[2, i] = entries[first] ^ entries[(first + last) // 2] ^ entries[last]

@@ -9,6 +9,8 @@ from linkwright.kernels.text_lists import TextList
 from linkwright.linkers.tables.large.hashed_terms import TermWeights, WeighedTexts
 from linkwright.linkers.tables.large.packed_texts import Texts
 
+_TELLING_CELLS = 12_000
+
 
 class SampledCorpus(Corpus):
     """Learns each topic from the first values that it is asked about, until it is `close`d."""
@@ -18,6 +20,7 @@ class SampledCorpus(Corpus):
         self._counts: dict[str, pl.DataFrame] = {}
         self._numbers: dict[str, Floats] = {}
         self._sizes: dict[str, int] = {}
+        self._wholes: dict[str, tuple[pl.Series, pl.Series]] = {}
         self._open = True
 
     def close(self) -> None:
@@ -38,6 +41,11 @@ class SampledCorpus(Corpus):
         if topic not in self._counts:
             return np.ones(len(values), np.int64)
         return values.replace_strict(*self._counts[topic], default=1).to_numpy()
+
+    def wholes(self, topic: str, left: pl.Series, right: pl.Series) -> tuple[pl.Series, pl.Series]:
+        if self._open and topic not in self._wholes:
+            self._wholes[topic] = left[:_TELLING_CELLS].rechunk(), right[:_TELLING_CELLS].rechunk()
+        return self._wholes.get(topic, (left, right))
 
     def size(self, topic: str, size: int) -> int:
         return self._sizes.setdefault(topic, size) if self._open else self._sizes.get(topic, 0)

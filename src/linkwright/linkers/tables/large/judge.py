@@ -1,0 +1,80 @@
+"""The judge of a large job: fitted on a sample, so that no pair's score depends on its batch."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+
+from linkwright.core.arrays import Floats, Ints
+from linkwright.core.candidates import Candidates
+from linkwright.core.entities import Entities
+from linkwright.linkers.tables.comparison import measure
+from linkwright.linkers.tables.large.candidates import Depth
+from linkwright.linkers.tables.large.packed_records import PackedRecords
+from linkwright.linkers.tables.large.sampled import SampledCorpus
+from linkwright.linkers.tables.model import RecordModel
+from linkwright.linkers.tables.naming import Naming
+from linkwright.linkers.tables.records import RecordVectors
+
+# Fitting needs look-alikes that lose. With only a few, sources that have a partner would show
+# fewer than those without, and the surplus would pass for links.
+FITTED_DEPTH = Depth(10, 10)
+
+Learn: TypeAlias = Callable[[Candidates, tuple[Ints, Ints], RecordVectors], RecordModel]
+
+
+class FittedPairs:
+    """What a sample found, and its known links, with the targets numbered as they first occur.
+
+    Attributes:
+        targets: Those targets, as they were given.
+    """
+
+    def __init__(self, found: tuple[Ints, Ints], known: tuple[Ints, Ints]) -> None:
+        self.rows, columns = np.concatenate([found, known], axis=1)
+        if not len(columns):  # any pair will do to start from the built-in weights
+            self.rows = columns = np.zeros(1, np.int64)
+        self.targets = pl.Series(columns).unique(maintain_order=True).to_numpy()
+        order = np.argsort(self.targets)
+        self.columns = order[np.searchsorted(self.targets, columns, sorter=order)]
+        self.known = known[0], self.columns[len(columns) - len(known[1]) :]
+
+
+class SampleJudge:
+    """Gives pairs of folded rows their own log-odds.
+
+    Args:
+        sides: The sample and the `targets` of its pairs, and `records` the same, folded.
+    """
+
+    def __init__(
+        self,
+        pairs: FittedPairs,
+        sides: tuple[Entities, Entities],
+        records: tuple[PackedRecords, PackedRecords],
+        naming: tuple[Naming, Naming],
+        learn: Learn,
+    ) -> None:
+        self._corpus, self._naming = SampledCorpus(), naming
+        candidates = Candidates.from_pairs(*sides, pairs.rows, pairs.columns)
+        self.model = learn(candidates, pairs.known, RecordVectors(*records, self._corpus, naming))
+        self._corpus.close()
+
+    def views(self, source: PackedRecords, target: PackedRecords) -> RecordVectors:
+        """Set some sources beside some targets."""
+        layout = self.model.layout
+        for name in [*(pair.source for pair in layout.pairs), *layout.source_codes]:
+            source.columns[name], source.written[name] = source.column(name)
+        for name in [*(pair.target for pair in layout.pairs), *layout.target_codes]:
+            target.columns[name], target.written[name] = target.column(name)
+        return RecordVectors(source, target, self._corpus, self._naming)
+
+    def log_odds(
+        self, source: PackedRecords, target: PackedRecords, rows: Ints, columns: Ints
+    ) -> Floats:
+        """Return the own log-odds of these pairs."""
+        if not len(rows):
+            return np.zeros(0)
+        views = self.views(source, target)
+        return self.model.log_odds(measure(views, self.model.layout, rows, columns))
