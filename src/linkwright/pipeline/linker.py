@@ -44,6 +44,7 @@ class Job:
         blocking: What proposed the candidates.
         matcher: What will decide the links.
         rejected: Pairs to learn from as wrong. They are dropped after scoring.
+        scored: Whether the linker's own search has scored the candidates already.
     """
 
     known_sources: Ints
@@ -52,6 +53,7 @@ class Job:
     blocking: BlockingStrategy
     matcher: Matcher
     rejected: Rejections = field(default_factory=Rejections)
+    scored: bool = False
 
 
 class BaseLinker:
@@ -145,7 +147,8 @@ class BaseLinker:
         candidates, sources, targets = locate_known(known, candidates, target)
         proposed = among_pairs(candidates, sources, targets)
         rejected = locate_rejected(self.rejected, candidates)
-        job = Job(sources, targets, proposed, blocking, self.matcher, rejected)
+        scored = self._scores_as_it_proposes(target, blocking)
+        job = Job(sources, targets, proposed, blocking, self.matcher, rejected, scored)
         return add_pairs(candidates, sources, targets), job
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
@@ -221,6 +224,11 @@ class BaseLinker:
         self, source: Entities, target: Entities | EntitySource, blocking: BlockingStrategy
     ) -> Candidates:
         return blocking.candidates(source, target)
+
+    def _scores_as_it_proposes(
+        self, target: Entities | EntitySource, blocking: BlockingStrategy
+    ) -> bool:
+        return False
 
     def _decide(self, candidates: Candidates, known: Mask) -> Links:
         return self.matcher.match(candidates, known=known)

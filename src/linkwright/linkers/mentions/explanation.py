@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity, description_text, label_texts
 from linkwright.core.explanations import Account, Evidence
 from linkwright.linkers.mentions.finding.documents import DOUBTS
-from linkwright.linkers.mentions.model import MentionModel
+from linkwright.linkers.mentions.model import MentionModel, columns_of
 from linkwright.pipeline.explaining import quoted, versus
 
 # Each piece's terms and detail. All other terms compare the mention with the alias.
@@ -43,17 +44,16 @@ _PIECES = {
 
 def amounts(pairs: pl.DataFrame, model: MentionModel) -> pl.DataFrame:
     """Return the little that is kept of scored pairs: the text looked up, and each piece's sum."""
-    terms = pl.DataFrame(model.ranking.contributions(pairs)).with_columns(pairs["found"])
-    groups = {f"+{name}": its for name, (its, _) in _PIECES.items()}
-    grouped = {term for its in groups.values() for term in its}
-    groups["+alias"] = tuple(term for term in terms.columns if term not in grouped)
-    sums = terms.select(
-        pl.sum_horizontal(0.0, *(term for term in its if term in terms))
-        .cast(pl.Float32)
-        .alias(name)
-        for name, its in groups.items()
-    )
-    return sums.with_columns(pairs["reading"])
+    terms = model.ranking.contributions(columns_of(pairs, model.ranking))
+    terms["found"] = pairs["found"].to_numpy()
+    zeros = np.zeros(pairs.height)
+    sums = {
+        f"+{name}": sum((terms.pop(term, zeros) for term in its), zeros)
+        for name, (its, _) in _PIECES.items()
+    }
+    sums["+alias"] = sum(terms.values(), zeros)
+    kept = {name: values.astype(np.float32) for name, values in sums.items()}
+    return pl.DataFrame({**kept, "reading": pairs["reading"]})
 
 
 @dataclass(frozen=True, eq=False)

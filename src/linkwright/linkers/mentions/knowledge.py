@@ -10,10 +10,10 @@ from linkwright.encoders import Encoder
 from linkwright.linkers.mentions.evidence.lexicon import Lexicon
 from linkwright.linkers.mentions.finding.documents import make_scanner
 from linkwright.linkers.mentions.finding.scanning import Scanner
-from linkwright.linkers.mentions.search import aliases_of
+from linkwright.linkers.mentions.vectors import AliasVectors
 from linkwright.sources.index import AliasIndex
 
-# An index of up to this many concepts is read once, when a job asks for more than a few.
+# An index of up to this many concepts is read whole, once more than a few have been asked for.
 _MOST_HELD, _FEW = 100_000, 1_000
 
 
@@ -24,24 +24,25 @@ class Knowledge:
         self.target = target
         self.encoder = encoder
         self._state = _state(target)
+        self._asked = 0
         self._scanners: dict[str | None, Scanner] = {}
 
     def serves(self, target: Entities | EntitySource, encoder: Encoder | None) -> bool:
         """Tell whether this still describes a target."""
         return target is self.target and encoder is self.encoder and _state(target) == self._state
 
-    @property
-    def searchable(self) -> bool:
-        """Whether every alias can be listed, unlike those of a web service."""
-        return isinstance(self.target, Entities | AliasIndex)
-
     @cached_property
     def index(self) -> AliasIndex:
         """The index of a searchable target."""
         if isinstance(self.target, Entities):
-            return AliasIndex.build(self.target, self.encoder)
+            return AliasIndex.build(self.target)
         assert isinstance(self.target, AliasIndex)
         return self.target
+
+    @cached_property
+    def vectors(self) -> AliasVectors | None:
+        """The vectors of a searchable target's aliases, if there is an encoder."""
+        return None if self.encoder is None else AliasVectors(self.index, self.encoder)
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -68,7 +69,7 @@ class Knowledge:
             and "index" not in vars(self)
         ):
             return id_
-        if self.searchable:
+        if is_searchable(self.target):
             return self.index.resolve(id_)
         found = self.target.get(id_)
         return None if found is None else found.id
@@ -83,13 +84,29 @@ class Knowledge:
 
     def concepts(self, ids: list[str]) -> Entities:
         """Return these concepts of the index, in this order."""
-        if len(self.index) > _MOST_HELD or ("_held" not in vars(self) and len(ids) < _FEW):
+        self._asked += len(ids)
+        if len(self.index) > _MOST_HELD or self._asked < _FEW:
             return self.index.entities(ids)
-        return self._held.take(self._held.find(pl.Series(ids, dtype=pl.String)))
+        return self._held.take([self._held.positions[id_] for id_ in ids])
 
     @cached_property
     def _held(self) -> Entities:
         return self.index.entities()
+
+
+def is_searchable(target: Entities | EntitySource) -> bool:
+    """Tell whether every alias can be listed, unlike those of a web service."""
+    return isinstance(target, Entities | AliasIndex)
+
+
+def aliases_of(concepts: Entities) -> pl.DataFrame:
+    """List aliases as an index does. A concept with no name goes by its id."""
+    labels = pl.when(pl.col("labels").list.len() > 0).then("labels").otherwise(pl.concat_list("id"))
+    return (
+        concepts.table.select("id", text=labels)
+        .explode("text")
+        .with_columns(preferred=pl.col("id").is_first_distinct(), count=pl.lit(None, pl.Float64))
+    )
 
 
 def _state(target: Entities | EntitySource) -> object:

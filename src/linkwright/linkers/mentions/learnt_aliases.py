@@ -7,6 +7,7 @@ import polars as pl
 
 from linkwright.core.entities import Entities
 from linkwright.encoders import Encoder
+from linkwright.linkers.mentions.vectors import AliasVectors
 from linkwright.sources.index import AliasIndex
 
 SCHEMA = {"text": pl.String, "id": pl.String, "count": pl.Float64, "composite": pl.Boolean}
@@ -38,6 +39,9 @@ class LearntAliases:
     def index(self) -> AliasIndex:
         """The distinct texts, each a concept of its own."""
         texts = self.table.select(id=pl.col("text").unique().sort())
-        return AliasIndex.build(
-            Entities(texts.with_columns(labels=pl.concat_list("id"))), self.encoder
-        )
+        return AliasIndex.build(Entities(texts.with_columns(labels=pl.concat_list("id"))))
+
+    @cached_property
+    def vectors(self) -> AliasVectors | None:
+        """The vectors of the `index`, if there is an encoder."""
+        return None if self.encoder is None else AliasVectors(self.index, self.encoder)

@@ -30,7 +30,7 @@ from linkwright.linkers.mentions.finding.documents import (
     recognise_documents,
     scan_documents,
 )
-from linkwright.linkers.mentions.knowledge import Knowledge
+from linkwright.linkers.mentions.knowledge import Knowledge, is_searchable
 from linkwright.linkers.mentions.languages import Languages
 from linkwright.linkers.mentions.learnt_aliases import LearntAliases
 from linkwright.linkers.mentions.matcher import THRESHOLD, PartMatcher
@@ -119,7 +119,7 @@ class MentionLinker(BaseLinker):
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
         source, target = candidates.source, candidates.target
-        if not isinstance(candidates.explainer, MentionExplainer):  # else the search scored them
+        if not job.scored:
             knowledge = self._settled or self._knowledge(source, target)
             pairs = pl.concat(self._scored(source, knowledge, candidates))
             candidates = _candidates(source, target, pairs)
@@ -137,7 +137,7 @@ class MentionLinker(BaseLinker):
 
     def find_mentions(self, documents: Entities, target: Entities | EntitySource) -> Entities:
         knowledge = self._knowledge(documents, target)
-        if not knowledge.searchable and self.recogniser is None:
+        if not is_searchable(target) and self.recogniser is None:
             raise LinkwrightError(
                 f"{type(target).__name__} cannot list its names, so plain text needs a recogniser"
             )
@@ -196,6 +196,11 @@ class MentionLinker(BaseLinker):
         pairs = pl.concat(self._scored(source, knowledge, None))
         return _candidates(source, knowledge.entities(pairs["id"].unique().sort().to_list()), pairs)
 
+    def _scores_as_it_proposes(
+        self, target: Entities | EntitySource, blocking: BlockingStrategy
+    ) -> bool:
+        return blocking is BaseLinker.blocking and is_searchable(target)
+
     def _for_job(self, source: Entities, target: Entities | EntitySource) -> Self:
         """Return a copy that keeps to one encoder and language, whatever each batch looks like."""
         linker = copy.copy(self)
@@ -237,7 +242,7 @@ class MentionLinker(BaseLinker):
     ) -> Candidates | None:
         """Return a blocker's candidates, unless the index is to be searched."""
         blocking = blocking or self.blocking
-        if blocking is BaseLinker.blocking and knowledge.searchable:
+        if self._scores_as_it_proposes(knowledge.target, blocking):
             return None
         return blocking.candidates(source, knowledge.target)
 
@@ -251,10 +256,11 @@ class MentionLinker(BaseLinker):
         *,
         quick: bool = False,
     ) -> Evidence:
+        found = MENTION_CHANCE in source.properties
         search = Search(knowledge.lexicon, learnt, knowledge.encoder)
         if offered is None:
             return search.in_index(
-                readings, source.texts, knowledge.index, knowledge.concepts, self.top_k, quick=quick
+                readings, source.texts, knowledge, self.top_k, quick=quick, by_meaning=not found
             )
         return search.among(
             readings, offered.keep(np.isin(offered.sources, readings["mention"].to_numpy()))

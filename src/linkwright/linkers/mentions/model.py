@@ -37,7 +37,7 @@ class MentionModel:
 
     def score(self, pairs: pl.DataFrame) -> pl.Series:
         """Return the sum of the terms, rounded so that equal pairs tie."""
-        return pl.Series("score", self.ranking.log_odds(pairs)).round(9)
+        return pl.Series("score", self.ranking.log_odds(columns_of(pairs, self.ranking)).round(9))
 
     def probabilities(self, pairs: pl.DataFrame) -> Floats:
         """Return the chance of each scored pair. Rows come by `unit`, best first.
@@ -66,6 +66,11 @@ class MentionModel:
             lead=-np.logaddexp(np.log(rivals), chance - top),
             main_name=pl.col("exact") * pl.col("preferred"),
         )
+
+
+def columns_of(pairs: pl.DataFrame, judge: Judge) -> dict[str, Floats]:
+    """Return the features that a judge weighs as arrays, which it reads more quickly."""
+    return {each.name: each.to_numpy() for each in pairs if each.name in judge.weights}
 
 
 def shares(pairs: pl.DataFrame) -> Floats:

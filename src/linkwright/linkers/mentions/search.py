@@ -1,12 +1,13 @@
 """Finding the aliases that a batch of mentions may mean."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import polars as pl
 
-from linkwright.core.arrays import Floats, Ints, unit_rows
+from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.encoders import Encoder
@@ -14,15 +15,19 @@ from linkwright.kernels.sparse_rows import dense_pair_products
 from linkwright.linkers.mentions.evidence.context import cosines
 from linkwright.linkers.mentions.evidence.lexicon import Lexicon
 from linkwright.linkers.mentions.evidence.meaning import MEANINGS, concept_meanings
-from linkwright.linkers.mentions.evidence.names import compare_names
+from linkwright.linkers.mentions.evidence.names import compare_names, spellings_of
 from linkwright.linkers.mentions.evidence.ranking import Evidence, describe_concepts
+from linkwright.linkers.mentions.knowledge import Knowledge, aliases_of
 from linkwright.linkers.mentions.learnt_aliases import LearntAliases
+from linkwright.linkers.mentions.vectors import AliasVectors, unit_vectors
 from linkwright.sources.concepts import loose_synonyms
 from linkwright.sources.index import AliasIndex
 from linkwright.text.adjectives import nouns_of
 
 # Aliases fetched by spelling, and as many by meaning, for each candidate that is kept.
 _DEPTH = 3
+# An alias with a text's own words is among its first few by spelling, if at all.
+_NEAREST = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,38 +42,56 @@ class Search:
         self,
         readings: pl.DataFrame,
         passages: Sequence[str],
-        index: AliasIndex,
-        concepts_of: Callable[[list[str]], Entities],
+        knowledge: Knowledge,
         top_k: int,
         *,
         quick: bool,
+        by_meaning: bool,
     ) -> Evidence:
-        """Look up each distinct text. If `quick`, one with an exact alias is sought no further."""
-        indexes = [index, self.learnt.index] if self.learnt.table.height else [index]
-        readings = _with_nouns(readings, indexes)
+        """Look up each distinct text.
+
+        A text with the words of an alias is not encoded, nor sought by meaning.
+
+        Args:
+            quick: A text with an exact alias is not sought by spelling either.
+            by_meaning: Whether to search by meaning at all, which needs every alias's vector.
+        """
+        index = knowledge.index
+        sides: list[Knowledge | LearntAliases] = [knowledge]
+        sides += [self.learnt] if self.learnt.table.height else []
+        readings = _with_nouns(readings, [side.index for side in sides])
         texts = pl.concat([readings["text"], readings["surface"]]).unique().sort()
-        exact = [each.exact(texts.to_list())[:2] for each in indexes]
+        exact = [side.index.exact(texts.to_list())[:2] for side in sides]
         sought = texts.is_in(readings["text"].implode()).to_numpy(writable=True)
         if quick:
             sought[np.concatenate([rows for rows, _ in exact])] = False
-        depth = top_k if quick and len(indexes) == 1 else _DEPTH * top_k
-        vectors = self._encoded(texts)
-        hits, *more = (
-            _hits(each, texts, found, np.flatnonzero(sought), vectors, deep)
-            for each, found, deep in zip(indexes, exact, (depth, 2 * top_k), strict=False)
-        )
-        hits = hits.with_columns(learnt_alias=0.0, composite=False)
-        for found in more:
-            remembered = self._remembered(found.select("text", "alias", "meaning"))
+        depths = (top_k if quick and len(sides) == 1 else _DEPTH * top_k, 2 * top_k)
+        found = [
+            _by_wording(side.index, texts, equal, np.flatnonzero(sought), depth)
+            for side, equal, depth in zip(sides, exact, depths, strict=False)
+        ]
+        stores = [side.vectors for side in sides if side.vectors is not None]
+        vectors = None
+        if self.encoder is not None and len(texts):
+            vectors, named = _vectors_of(texts, sought, found, stores, self.encoder)
+            doubtful = np.flatnonzero(sought & ~named & by_meaning)
+            found = [
+                _with_meaning(side.index, store, own, vectors, doubtful, depth)
+                for side, store, own, depth in zip(sides, stores, found, depths, strict=False)
+            ]
+        hits, *more = (own.with_columns(text=texts.gather(own["row"])) for own in found)
+        hits = hits.drop("row", "number").with_columns(learnt_alias=0.0, composite=False)
+        for own in more:
+            remembered = self._remembered(own.select("text", "alias", "meaning"))
             current = {id_: index.resolve(id_) for id_ in remembered["id"].unique()}
             ids = pl.col("id").replace_strict(current, default=None, return_dtype=pl.String)
             remembered = remembered.with_columns(ids).drop_nulls("id")
             hits = pl.concat([hits, remembered], how="diagonal_relaxed")
-        concepts = concepts_of(hits["id"].unique().sort().to_list())
+        concepts = knowledge.concepts(hits["id"].unique().sort().to_list())
 
         def alias_vectors(ids: list[str]) -> tuple[Ints, Floats]:
             owners, aliases = index.aliases_of(ids)
-            return owners, index.alias_vectors(aliases)
+            return owners, stores[0].of(aliases)
 
         meanings = (
             None if vectors is None else concept_meanings(hits, texts, vectors, alias_vectors)
@@ -114,7 +137,7 @@ class Search:
     def _encoded(self, texts: pl.Series) -> Floats | None:
         if self.encoder is None or not len(texts):
             return None
-        return unit_rows(np.asarray(self.encoder.encode(texts.to_list()), np.float32))
+        return unit_vectors(self.encoder, texts.to_list())
 
     def _remembered(self, hits: pl.DataFrame) -> pl.DataFrame:
         table = self.learnt.table.rename({"text": "alias"})
@@ -147,16 +170,6 @@ class Search:
         return Evidence(readings, names, described, passages, self.lexicon, self.encoder, allowed)
 
 
-def aliases_of(concepts: Entities) -> pl.DataFrame:
-    """List aliases as an index does. A concept with no name goes by its id."""
-    labels = pl.when(pl.col("labels").list.len() > 0).then("labels").otherwise(pl.concat_list("id"))
-    return (
-        concepts.table.select("id", text=labels)
-        .explode("text")
-        .with_columns(preferred=pl.col("id").is_first_distinct(), count=pl.lit(None, pl.Float64))
-    )
-
-
 def _with_nouns(readings: pl.DataFrame, indexes: Sequence[AliasIndex]) -> pl.DataFrame:
     """Read an adjective that is no alias as its noun, if that is one: "French" as "France"."""
     texts = readings["text"].unique().sort()
@@ -173,31 +186,68 @@ def _with_nouns(readings: pl.DataFrame, indexes: Sequence[AliasIndex]) -> pl.Dat
     return readings.with_columns(pl.col("text").replace(nouns)) if nouns else readings
 
 
-def _hits(
-    index: AliasIndex,
+def _by_wording(
+    index: AliasIndex, texts: pl.Series, exact: tuple[Ints, Ints], sought: Ints, depth: int
+) -> pl.DataFrame:
+    """Return each text's exact aliases, and then those that are spelled most like it."""
+    rows, aliases, _ = index.spelled_like(texts.gather(sought).to_list(), depth)
+    return _hits(index, np.append(exact[0], sought[rows]), np.append(exact[1], aliases))
+
+
+def _vectors_of(
     texts: pl.Series,
-    exact: tuple[Ints, Ints],
-    sought: Ints,
-    vectors: Floats | None,
+    sought: Mask,
+    found: Sequence[pl.DataFrame],
+    stores: Sequence[AliasVectors],
+    encoder: Encoder,
+) -> tuple[Floats, Mask]:
+    """Return the texts' vectors, and mark those that have the words of an alias, and its vector."""
+    listed, named, parts = texts.to_list(), np.zeros(len(texts), bool), []
+    spellings = cache(spellings_of)
+    for hits, store in zip(found, stores, strict=True):
+        firsts = hits.filter(pl.int_range(pl.len()).over("row") < _NEAREST)
+        same: dict[int, int] = {}
+        for row, number, alias in firsts.select("row", "number", "alias").iter_rows():
+            if row in same or named[row]:
+                continue
+            if any(map(str.__eq__, spellings(listed[row]), spellings(alias))):
+                same[row] = number
+        if same:
+            named[list(same)] = True
+            parts.append((list(same), store.of(np.array(list(same.values())))))
+    needed = sought.copy()
+    needed[np.concatenate([hits["row"].to_numpy() for hits in found])] = True
+    if rows := np.flatnonzero(needed & ~named).tolist():
+        parts.append((rows, unit_vectors(encoder, [listed[row] for row in rows])))
+    vectors = np.zeros((len(texts), parts[0][1].shape[1]), np.float32)
+    for rows, part in parts:
+        vectors[rows] = part
+    return vectors, named
+
+
+def _with_meaning(
+    index: AliasIndex,
+    store: AliasVectors,
+    hits: pl.DataFrame,
+    vectors: Floats,
+    doubtful: Ints,
     depth: int,
 ) -> pl.DataFrame:
-    found = [index.spelled_like(texts.gather(sought).to_list(), depth)]
-    if vectors is not None:
-        found.append(index.meaning_like(vectors[sought], depth))
-    pairs = pl.DataFrame(
-        {
-            "row": np.concatenate([exact[0], *(sought[rows] for rows, _, _ in found)]),
-            "alias": np.concatenate([exact[1], *(aliases for _, aliases, _ in found)]),
-        }
-    ).unique(maintain_order=True)
-    rows, aliases = pairs["row"].to_numpy(), pairs["alias"].to_numpy()
-    meaning: Floats = np.zeros(len(rows))
-    if vectors is not None and len(rows):
-        distinct, places = np.unique(aliases, return_inverse=True)
-        meaning = dense_pair_products(vectors, index.alias_vectors(distinct), rows, places)
-    table = index.alias_table(aliases).rename({"text": "alias"})
-    return table.with_columns(
-        pl.col("count").cast(pl.Float64),
-        text=texts.gather(rows),
-        meaning=meaning.astype(float).round(5),
-    )
+    """Add the aliases that are nearest to the doubtful texts, and give each hit its `meaning`."""
+    rows, aliases = hits["row"].to_numpy(), hits["number"].to_numpy()
+    if len(doubtful):
+        places, nearest, _ = store.nearest(vectors[doubtful], depth)
+        hits = _hits(index, np.append(rows, doubtful[places]), np.append(aliases, nearest))
+        rows, aliases = hits["row"].to_numpy(), hits["number"].to_numpy()
+    if not len(rows):
+        return hits
+    distinct, places = np.unique(aliases, return_inverse=True)
+    meaning = dense_pair_products(vectors, store.of(distinct), rows, places)
+    return hits.with_columns(meaning=meaning.astype(float).round(5))
+
+
+def _hits(index: AliasIndex, rows: Ints, aliases: Ints) -> pl.DataFrame:
+    """Return the distinct pairs of a text's `row` and an alias's `number`, in the order given."""
+    pairs = pl.DataFrame({"row": rows, "number": aliases}).unique(maintain_order=True)
+    table = index.alias_table(pairs["number"].to_numpy()).rename({"text": "alias"})
+    return table.hstack(pairs).with_columns(meaning=0.0)

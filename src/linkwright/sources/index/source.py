@@ -6,9 +6,12 @@ An index is a list of immutable segments, as in a log-structured merge tree (O'N
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import chain
 from types import EllipsisType
 from typing import Any
+
+import numpy as np
 
 from linkwright.core.entities import Entities
 from linkwright.core.errors import InputError
@@ -103,6 +106,18 @@ class AliasIndex(Lookups):
     def check_encoder(self, encoder: Encoder | None) -> None:
         """Raise an `InputError` unless this encoder gives the index's own vectors."""
         encoding.require_same(self._record(), encoding.describe(encoder), self.name)
+
+    @internal
+    def encoded_by(self, encoder: Encoder) -> "AliasIndex":
+        """Return a copy in memory that has vectors, and whose aliases keep their numbers."""
+        index, segments = AliasIndex(MemoryStore(), self.name, encoder), []
+        for segment in self._segments:
+            texts = segment.alias_table(np.arange(segment.alias_count))["text"]
+            vectors = encoding.encode_aliases(texts, encoder)
+            made = index._store.put(segment.arrays, vectors, segment.first)
+            segments.append(replace(made, removed=segment.removed))
+        index._commit(segments)
+        return index
 
     def add(self, entities: EntitiesLike) -> None:
         """Add concepts, each in place of any with the same id. Only these are encoded."""

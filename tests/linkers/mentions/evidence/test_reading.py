@@ -39,5 +39,5 @@ def test_splits():
 def test_synonyms_show_which_words_swap():
     rows = [(n, f"{w} {n}") for n in ("failure", "stone", "cyst") for w in ("kidney", "renal")]
     aliases = pl.DataFrame([*rows, ("other", "liver cyst")], ["id", "text"], orient="row")
-    swaps = Lexicon.of(aliases).swaps.select("word", "other").rows()
-    assert sorted(swaps) == [("kidney", "renal"), ("renal", "kidney")]
+    swaps = {word: list(others) for word, others in Lexicon.of(aliases).swaps.items()}
+    assert swaps == {"kidney": ["renal"], "renal": ["kidney"]}

@@ -1,14 +1,18 @@
 """What the document says about a mention's candidates."""
 
+import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import polars as pl
 
-from linkwright.core.arrays import Floats, unit_rows
+from linkwright.core.arrays import Floats
+from linkwright.core.system.turns import give_way
 from linkwright.encoders import Encoder
 from linkwright.kernels.sparse_rows import dense_pair_products
 from linkwright.linkers.mentions.evidence.lexicon import Lexicon, tokens
+from linkwright.linkers.mentions.vectors import unit_vectors
 
 _WINDOW = 150  # characters on each side
 _DESCRIPTION = 300
@@ -24,7 +28,7 @@ def cosines(encoder: Encoder, left: pl.Series, right: pl.Series) -> Floats:
     if not len(left):
         return np.zeros(0)
     texts = pl.concat([left.rename(""), right.rename("")]).unique().sort()
-    vectors = unit_rows(np.asarray(encoder.encode(texts.to_list()), np.float32))
+    vectors = unit_vectors(encoder, texts.to_list())
     rows, columns = (texts.search_sorted(side).to_numpy() for side in (left, right))
     return dense_pair_products(vectors, vectors, rows, columns).astype(float).round(5)
 
@@ -33,35 +37,17 @@ def compare_context(
     pairs: pl.DataFrame, texts: Sequence[str], lexicon: Lexicon, encoder: Encoder | None
 ) -> pl.DataFrame:
     """Add how far each concept's `name` and `description` fit the mention's document."""
-    documents = pairs.filter(pl.col("document") >= 0)["document"].unique()
-    present = _distinct_tokens(pl.Series([texts[place] for place in documents], dtype=pl.String))
-    present = present.select("word", document=documents.gather(present["row"]), present=1.0)
-    concepts = pairs.select("id", "name", "description").unique("id")
-    needed = pairs.select("document", "id").unique()
-    for column in ("name", "description"):
-        words = lexicon.describe(tokens(concepts[column]).unique())
-        words = words.select(
-            "word", weight=pl.col("rarity") ** 2, id=concepts["id"].gather(words["row"])
-        )
-        found = (pl.col("weight") * pl.col("present")).sum()
-        share = found / pl.col("weight").sum() if column == "name" else found.log1p()
-        shares = (
-            needed.join(words, on="id")
-            .join(present, on=["document", "word"], how="left")
-            .group_by("document", "id")
-            .agg(share.round(9).alias(f"{column}_in_document"))
-        )
-        pairs = pairs.join(shares, on=["document", "id"], how="left", maintain_order="left")
-    pairs = pairs.with_columns(pl.col("^.*_in_document$").fill_null(0.0))
-
+    pairs = pairs.with_columns(**_in_document(pairs, texts, lexicon))
     fit = np.zeros(pairs.height)
+    if encoder is None or pairs["description"].null_count() == pairs.height:
+        return pairs.with_columns(context=fit)
     near = pl.col("score") > pl.col("score").max().over("unit") - _CONTESTED
     described = (
         pairs.with_row_index("row")
         .filter(near, near.sum().over("unit") > 1)
         .filter(pl.col("document") >= 0, pl.col("description").str.contains(_ORDINARY_WORD))
     )
-    if encoder is not None and described.height:
+    if described.height:
         spans = described.select("document", "start", "end").rows()
         windows = {span: _window(texts[span[0]], *span[1:]) for span in set(spans)}
         about = described["name"] + ": " + described["description"].str.head(_DESCRIPTION)
@@ -81,13 +67,35 @@ def agreement(pairs: pl.DataFrame, chances: Floats) -> pl.Series:
     return rows.join(each, on=[*keys, "wording"], how="left", maintain_order="left")["others"]
 
 
-def _distinct_tokens(texts: pl.Series) -> pl.DataFrame:
-    """Return each text's distinct `tokens`. What stands between two spaces is read only once."""
-    runs = texts.str.split(" ").to_frame("run").with_row_index("text").explode("run")
-    distinct = runs["run"].unique()
-    words = tokens(distinct)
-    words = words.select("word", run=distinct.gather(words["row"]))
-    return runs.join(words, on="run").select("word", row="text").unique()
+def _in_document(pairs: pl.DataFrame, texts: Sequence[str], lexicon: Lexicon) -> dict[str, Floats]:
+    """Weigh the words of each name and description that stand in the document."""
+    placed = pairs.select("document", "id", "name", "description").with_row_index("row")
+    placed = placed.filter(pl.col("document") >= 0)
+    first = pl.struct("document", "id").is_first_distinct()
+
+    @cache
+    def weights(text: str) -> dict[str, float]:
+        return {word: lexicon.rarity(word) ** 2 for word in tokens(text)}
+
+    shares, latest, present = [], -1, set()
+    distinct = placed.filter(first).sort("document")
+    for _, document, _, name, description in distinct.iter_rows():
+        if document != latest:
+            give_way()
+            latest, present = document, set(tokens(texts[document]))
+        named, described = weights(name), weights(description or "")
+        shares.append(
+            (
+                sum([named[w] for w in named if w in present]) / (sum(named.values()) or 1),
+                math.log1p(sum([described[w] for w in described if w in present])),
+            )
+        )
+    found = np.zeros((pairs.height, 2))
+    if shares:
+        found[distinct["row"].to_numpy()] = shares
+        firsts = placed.select(pl.first("row").over("document", "id"))["row"]
+        found[placed["row"].to_numpy()] = found[firsts.to_numpy()]
+    return {"name_in_document": found[:, 0], "description_in_document": found[:, 1]}
 
 
 def _window(text: str, start: int | None, end: int | None) -> str:

@@ -2,8 +2,6 @@
 
 import re
 
-import polars as pl
-
 from linkwright.text.normalise import fold_word
 
 _MARKED = re.compile(
@@ -14,6 +12,7 @@ _FORMS = re.compile(
     r"(.*) \1|(.*)mann? \2(?:frau|woman)"
     r"|(.{3,}?)(?:[eor]|e[nrs]|eur)? \3(?:[aen]|in|[nl]e|rice|e?u?se)"
 )
+_MARKS = frozenset("/*:_(")
 _MOST_WORDS = 12
 
 
@@ -25,6 +24,8 @@ def said_once(text: str) -> str:
     >>> said_once("BRCA1/BRCA2")
     'BRCA1/BRCA2'
     """
+    if _MARKS.isdisjoint(text):
+        return text
     first, *rest = (_MARKED.sub("", text) or text).split("/")
     for part in rest:
         before, after = first.split(), part.split()
@@ -32,12 +33,6 @@ def said_once(text: str) -> str:
         size = next((n for n in sizes if _repeats(before[-n:], after[:n])), 0)
         first = " ".join(before + after[size:]) if size else f"{first}/{part}"
     return first
-
-
-def said_once_each(texts: pl.Series) -> pl.Series:
-    """Do as `said_once` does, for a column."""
-    rows = texts.str.contains(r"[/*:_(]").arg_true()
-    return texts.clone().scatter(rows, pl.Series(map(said_once, texts[rows]), dtype=pl.String))
 
 
 def _repeats(words: list[str], others: list[str]) -> bool:

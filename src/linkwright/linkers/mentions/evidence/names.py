@@ -1,5 +1,7 @@
 """How a mention's text compares with an alias."""
 
+import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,28 +11,42 @@ from rapidfuzz.process import cpdist
 
 from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.kernels.groups import expand_ranges
-from linkwright.linkers.mentions.evidence.doublets import said_once_each
+from linkwright.linkers.mentions.evidence.doublets import said_once
 from linkwright.linkers.mentions.evidence.lexicon import Lexicon, tokens
-from linkwright.linkers.mentions.evidence.proper_names import CAPITALISED
+from linkwright.linkers.mentions.evidence.proper_names import is_capitalised
 from linkwright.text.contrasts import contrasts
-from linkwright.text.normalise import exact_key, fold
+from linkwright.text.normalise import exact_key, fold_word
 
 # Longer texts are no names, and their words would be compared all with all.
 _MOST_WORDS = 40
+_ACRONYM = re.compile(r"[A-ZÀ-ԯ\d-]{2,6}")
+_INITIALS = re.compile(r"(?:[^\W\d_]\.?){2,8}")
 _CONTRASTS = {
     "other_number": ("numbers differ", "amounts differ", "letters differ"),
     "opposite": ("negation", "opposites"),
 }
 
 
+def name_words(text: str) -> list[str]:
+    """Return the words by which a name is compared."""
+    return tokens(said_once(text))[:_MOST_WORDS]
+
+
+def spellings_of(text: str) -> tuple[str, str]:
+    """Return a name's words run together, and sorted. With either alike, two are the same words."""
+    words = name_words(text)
+    return ("".join(words), " ".join(sorted(words))) if words else (text, text)
+
+
 def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     """Add the features of each row's `text` and `alias`. A row's owe nothing to other rows."""
-    texts = pl.concat([hits["text"], hits["alias"]]).unique().sort()
-    left, right = (texts.search_sorted(hits[name]).to_numpy() for name in ("text", "alias"))
-    flat = tokens(said_once_each(texts)).filter(pl.int_range(pl.len()).over("row") < _MOST_WORDS)
-    vocabulary = lexicon.describe(flat.select(pl.col("word").unique().sort()))
-    codes = vocabulary["word"].search_sorted(flat["word"]).to_numpy().astype(np.int64)
-    lengths = np.bincount(flat["row"].to_numpy(), minlength=len(texts))
+    column = pl.concat([hits["text"], hits["alias"]]).unique().sort()
+    left, right = (column.search_sorted(hits[name]).to_numpy() for name in ("text", "alias"))
+    texts = column.to_list()
+    named = list(map(name_words, texts))
+    numbers: dict[str, int] = {}
+    codes = np.array([numbers.setdefault(w, len(numbers)) for own in named for w in own], np.int64)
+    vocabulary, lengths = list(numbers), np.array(list(map(len, named)), np.int64)
     starts = np.cumsum(lengths) - lengths
 
     # Every word of the text meets every word of the alias.
@@ -38,10 +54,10 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     other_pairs, others = expand_ranges(starts[right], lengths[right])
     firsts = np.cumsum(lengths[right]) - lengths[right]
     mine, theirs = expand_ranges(firsts[pairs], lengths[right][pairs])
-    alike = _likeness(codes[words][mine], codes[others][theirs], vocabulary["word"], lexicon)
+    alike = _likeness(codes[words][mine], codes[others][theirs], vocabulary, lexicon)
 
-    rarity, optional = vocabulary["rarity"].to_numpy(), vocabulary["optional"].to_numpy()
-    numeric = vocabulary["word"].str.contains(r"^(\d+|.)$").to_numpy()
+    weights = np.array([lexicon.rarity(w) * (1 - lexicon.optional.get(w, 0)) for w in vocabulary])
+    numeric = _marked(vocabulary, lambda word: len(word) == 1 or word.isdecimal())
     features: dict[str, Any] = {}
     for side, owners, members, places in (
         ("mention", pairs, codes[words], mine),
@@ -49,7 +65,7 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     ):
         matched = np.zeros(len(owners))
         np.maximum.at(matched, places, alike)
-        weight = rarity[members] * (1 - optional[members])
+        weight = weights[members]
         sums = [
             np.bincount(owners, values, hits.height)
             for values in (weight * matched, weight, (1 - matched) * numeric[members], 1 - matched)
@@ -62,36 +78,37 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
             last = words == (starts + lengths - 1)[left][owners]
             features["head"] = np.bincount(owners, matched * last, hits.height)
 
-    spelling = np.zeros(hits.height)
-    joined = flat.group_by("row").agg(
-        run=pl.col("word").str.join(""), bag=pl.col("word").sort().str.join(" ")
+    runs = ["".join(own) or text for own, text in zip(named, texts, strict=True)]
+    bags = [" ".join(sorted(own)) for own in named]
+    spelling = np.maximum(
+        _each(Indel.normalized_similarity, runs, left, right),
+        _each(Indel.normalized_similarity, bags, left, right) * (lengths[left] > 0),
     )
-    for name in ("run", "bag"):
-        forms = texts.clone().scatter(joined["row"], joined[name])
-        spelling = np.maximum(spelling, _each(Indel.normalized_similarity, forms, left, right))
-    phrases = pl.repeat("", len(texts), eager=True).scatter(joined["row"], joined["bag"])
+    phrases = pl.Series(bags, dtype=pl.String)
     weighed = lexicon.trigrams.with_terms_of(phrases).transform(phrases)
     trigrams = np.asarray(weighed[left].multiply(weighed[right]).sum(axis=1), float).round(5)
-    exact = np.zeros(hits.height, bool)
-    near = np.flatnonzero(spelling > 0.9)
-    written = (fold(hits[name][near]) for name in ("text", "alias"))
-    exact[near] = [a == b or exact_key(a) == exact_key(b) for a, b in zip(*written, strict=True)]
-    acronym = texts.str.contains(r"^[\p{Lu}\d-]{2,6}$").to_numpy()
-    text, alias = pl.col("text"), pl.col("alias")
-    ends = alias.str.ends_with(" " + text) | alias.str.contains(" " + text + ",", literal=True)
-    return hits.with_columns(
-        **{name: pl.Series(values, dtype=pl.Float64) for name, values in features.items()},
-        spelling=spelling,
-        trigrams=trigrams,
-        # "Faraday" is likelier "Michael Faraday" than "Faraday (company)".
-        last_name=(text.str.contains(CAPITALISED) & ends) * 1.0,
-        initials=_are_initials(texts, left, right) * (spelling < 1) * 1.0,
-        qualified=(alias.str.ends_with(")") & ~text.str.ends_with(")")) * 1.0,
-        same_words=(spelling == 1).astype(float),
-        exact=exact.astype(float),
-        other_case=(acronym[left] != acronym[right]).astype(float),
-        near_acronym=((acronym[left] | acronym[right]) & (spelling < 1)).astype(float),
-    )
+    acronym = _marked(texts, lambda text: _ACRONYM.fullmatch(text) and text == text.upper())
+    bracketed = _marked(texts, lambda text: text.endswith(")"))
+
+    def tested(test: Callable[[str, str], bool], mask: Mask) -> Mask:
+        rows, passed = np.flatnonzero(mask), np.zeros(hits.height, bool)
+        passed[rows] = [
+            test(texts[a], texts[b]) for a, b in zip(left[rows], right[rows], strict=True)
+        ]
+        return passed
+
+    features |= {
+        "spelling": spelling,
+        "trigrams": trigrams,
+        "last_name": tested(_is_last_name, _marked(texts, is_capitalised)[left]),
+        "initials": tested(_are_initials, _marked(texts, _may_be_initials)[left] & (spelling < 1)),
+        "qualified": bracketed[right] & ~bracketed[left],
+        "same_words": spelling == 1,
+        "exact": tested(_are_equal, spelling > 0.9),
+        "other_case": acronym[left] != acronym[right],
+        "near_acronym": (acronym[left] | acronym[right]) & (spelling < 1),
+    }
+    return hits.hstack([pl.Series(name, each.astype(float)) for name, each in features.items()])
 
 
 def compare_contrasts(pairs: pl.DataFrame) -> pl.DataFrame:
@@ -104,36 +121,50 @@ def compare_contrasts(pairs: pl.DataFrame) -> pl.DataFrame:
     return pairs.with_columns(**columns)
 
 
-def _are_initials(texts: pl.Series, left: Ints, right: Ints) -> Mask:
-    """Mark the pairs like "M.I.T." and "Massachusetts Institute of Technology (Cambridge)"."""
-    found = np.zeros(len(left), bool)
-    short = np.flatnonzero(texts.str.contains(r"^(\p{Lu}\.?){2,8}$").to_numpy()[left])
-    letters = texts.gather(left[short]).str.replace_all(".", "", literal=True)
-    names = texts.gather(right[short]).str.replace(r" \(.*\)$", "")
-    found[short] = (letters == names.str.replace_all(r"(\p{Lu})?\S*\s*", "$1")).to_numpy()
-    return found
+def _are_equal(text: str, alias: str) -> bool:
+    return exact_key(fold_word(text)) == exact_key(fold_word(alias))
 
 
-def _likeness(left: Ints, right: Ints, words: pl.Series, lexicon: Lexicon) -> Floats:
+def _is_last_name(text: str, alias: str) -> bool:
+    """Tell that "Faraday" is likelier "Michael Faraday" than "Faraday (company)"."""
+    return alias.endswith(f" {text}") or f" {text}," in alias
+
+
+def _may_be_initials(text: str) -> bool:
+    return text.isupper() and bool(_INITIALS.fullmatch(text))
+
+
+def _are_initials(text: str, alias: str) -> bool:
+    """Tell a pair like "M.I.T." and "Massachusetts Institute of Technology (Cambridge)"."""
+    name = alias.partition(" (")[0] if alias.endswith(")") else alias
+    return text.replace(".", "") == "".join(word[0] for word in name.split() if word[0].isupper())
+
+
+def _likeness(left: Ints, right: Ints, words: list[str], lexicon: Lexicon) -> Floats:
     """Score pairs of words: equal, spelled alike, of one stem, or swapped in synonyms."""
     width = max(len(words), 1)
     keys, places = np.unique(left * width + right, return_inverse=True)
     left, right = np.divmod(keys, width)
     alike = (left == right).astype(float)
-    sizes = words.str.len_chars().to_numpy()
+    sizes = np.array(list(map(len, words)), np.int64)
     shorter = np.minimum(sizes[left], sizes[right])
-    letters = ~words.str.contains(r"\d").to_numpy()
-    long = np.flatnonzero((shorter >= 4) & (left != right) & letters[left])
+    long = np.flatnonzero((shorter >= 4) & (left != right) & ~_marked(words, str.isnumeric)[left])
     ratio = _each(Indel.normalized_similarity, words, left[long], right[long])
     prefix = _each(Prefix.similarity, words, left[long], right[long])
     stem = (prefix >= 4) & (prefix >= 0.7 * shorter[long])
     alike[long] = np.maximum(np.where(ratio >= 0.8, ratio**2, 0), stem * (0.4 + ratio / 2))
-    swapped = pl.DataFrame({"word": words.gather(left), "other": words.gather(right)}).join(
-        lexicon.swaps, on=["word", "other"], how="left", maintain_order="left"
-    )
-    return np.asarray(np.maximum(alike, swapped["alike"].fill_null(0).to_numpy())[places])
+    swaps = [lexicon.swaps.get(word, {}) for word in words]
+    has_swaps = _marked(words, lexicon.swaps.__contains__)
+    some = np.flatnonzero(has_swaps[left] & has_swaps[right])
+    pairs = zip(left[some].tolist(), right[some].tolist(), strict=True)
+    alike[some] = np.maximum(alike[some], [swaps[a].get(words[b], 0) for a, b in pairs])
+    return alike[places]
 
 
-def _each(scorer: Any, texts: pl.Series, left: Ints, right: Ints) -> Floats:
-    listed = np.array(texts.to_list(), object)
+def _marked(texts: list[str], test: Callable[[str], object]) -> Mask:
+    return np.array([bool(test(text)) for text in texts], bool)
+
+
+def _each(scorer: Any, texts: list[str], left: Ints, right: Ints) -> Floats:
+    listed = np.array(texts, object)
     return np.asarray(cpdist(listed[left], listed[right], scorer=scorer, dtype=np.float64))

@@ -1,9 +1,11 @@
 """From the aliases that were found to each mention's scored concepts."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
+import numpy as np
 import polars as pl
 
 from linkwright.core.entities import Entities
@@ -97,18 +99,17 @@ def describe_concepts(concepts: Entities, lexicon: Lexicon, learnt: pl.DataFrame
         kind=kind,
         prior=prior.cast(pl.Float64, strict=False).fill_nan(0).fill_null(0).clip(0, 1e15).log1p(),
     )
+    uses: Counter[str] = Counter()
+    for id_, count in learnt.filter(pl.col("id").is_in(concepts.ids)).select("id", "count").rows():
+        uses[id_] += count
+    sizes = np.array([lexicon.sizes.get(id_, 1) for id_ in concepts.ids])
     # Ties owe nothing to the order of rows or of ids.
     ties = [crc32(f"{name} {id_}".encode()) for name, id_ in table.select("name", "id").rows()]
-    uses = learnt.group_by("id").agg(learnt_concept=pl.col("count").sum().log1p())
-    return (
-        table.with_columns(tie=pl.Series(ties, dtype=pl.Int64))
-        .join(lexicon.sizes, on="id", how="left")
-        .join(uses, on="id", how="left")
-        .with_columns(
-            pl.col("names").fill_null(1).log(),
-            pl.col("learnt_concept").fill_null(0.0),
-            one_name=(pl.col("names").fill_null(1) == 1) * 1.0,
-        )
+    return table.with_columns(
+        tie=np.array(ties, np.int64),
+        names=np.log(sizes),
+        learnt_concept=np.log1p([uses[id_] for id_ in concepts.ids]),
+        one_name=(sizes == 1) * 1.0,
     )
 
 

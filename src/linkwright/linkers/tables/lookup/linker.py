@@ -100,7 +100,7 @@ class LookupLinker(BaseLinker):
         self._latest: list[_Prepared] = []
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
-        if isinstance(candidates.explainer, _Explainer):  # the search has scored them
+        if job.scored:
             return candidates
         own = self._propose(candidates.source, self._latest[0].target, self.blocking)
         return own.keep(own.contains(candidates.sources, candidates.targets))
@@ -115,6 +115,11 @@ class LookupLinker(BaseLinker):
             pairs = pairs.keep(~self._impossible(pairs))
         pairs = replace(pairs, probabilities=_chances(pairs).round(6), details=None)
         return pairs.keep(pairs.ranks <= self.top_k)
+
+    def _scores_as_it_proposes(
+        self, target: Entities | EntitySource, blocking: BlockingStrategy
+    ) -> bool:
+        return True
 
     @internal
     def judged(self, source: Entities, target: Entities | EntitySource) -> Candidates:
