@@ -12,6 +12,7 @@ from linkwright.kernels.recall import report_recall
 # Indexing a target costs as much as comparing it with 10,000 to 15,000 queries.
 _MANY_QUERIES, _MANY_PAIRS = 20_000, 1_000_000_000
 _FEW_TARGETS = 20_000
+_FEW_PER_PLACE = 4
 
 
 def dense_top_k(queries: Floats, targets: Floats, k: int) -> Hits:
@@ -36,7 +37,10 @@ def exact_top_k(
         rows, columns, scores = nothing
         for left in range(0, len(targets), tile[1]):
             products = queries[top : top + tile[0]] @ targets[left : left + tile[1]].T
-            down, across = _largest(products, k)
+            is_full = len(rows) == k * len(products)
+            down, across = (
+                _above(products, scores[k - 1 :: k], k) if is_full else _largest(products, k)
+            )
             rows = np.concatenate((rows, top + down))
             columns = np.concatenate((columns, left + across))
             scores = np.concatenate((scores, products[down, across]))
@@ -51,6 +55,14 @@ def _approximate_top_k(queries: Floats, targets: Floats, k: int) -> Hits:
     hits = NeighbourGraph.build(targets).top_k(queries, targets, k)
     report_recall(HOW, hits, len(queries), k, lambda some: exact_top_k(queries[some], targets, k))
     return hits
+
+
+def _above(products: Floats, floors: Floats, k: int) -> tuple[Ints, ...]:
+    """Find what beats each row's `k` best so far. That is usually little, and needs no ranking."""
+    found = np.flatnonzero(products > floors[:, None])
+    if len(found) > _FEW_PER_PLACE * k * len(products):
+        return _largest(products, k)
+    return np.divmod(found, products.shape[1])
 
 
 def _largest(products: Floats, k: int) -> tuple[Ints, ...]:

@@ -44,13 +44,13 @@ class Tfidf:
 
     def with_terms_of(self, texts: pl.Series) -> "Tfidf":
         """Return the same weights for just these texts' terms, so that unseen ones can match."""
-        terms = count_terms(texts, self.ngram)[0]
-        places = np.searchsorted(self.terms, terms)
-        inside = np.flatnonzero(places < len(self.terms))
-        seen = inside[self.terms[places[inside]] == terms[inside]]
-        idf = np.full(len(terms), self.unseen_idf)
-        idf[seen] = self.idf[places[seen]]
-        return Tfidf(self.ngram, terms, idf, self.unseen_idf)
+        return self._with_terms(count_terms(texts, self.ngram)[0])
+
+    def over_own_terms(self, texts: pl.Series) -> "tuple[Tfidf, csr_array]":
+        """Return `with_terms_of` these texts, and their vectors under it."""
+        terms, counts = count_terms(texts, self.ngram)
+        model = self._with_terms(terms)
+        return model, _weigh(counts, model.idf)
 
     def transform(self, texts: pl.Series) -> csr_array:
         """Return one vector per text, of unit length unless it has unseen terms or none."""
@@ -64,6 +64,14 @@ class Tfidf:
             (known.data, columns[known.indices].astype(np.int32), known.indptr),
             shape=(len(texts), len(self.terms)),
         )
+
+    def _with_terms(self, terms: Ints) -> "Tfidf":
+        places = np.searchsorted(self.terms, terms)
+        inside = np.flatnonzero(places < len(self.terms))
+        seen = inside[self.terms[places[inside]] == terms[inside]]
+        idf = np.full(len(terms), self.unseen_idf)
+        idf[seen] = self.idf[places[seen]]
+        return Tfidf(self.ngram, terms, idf, self.unseen_idf)
 
 
 def count_terms(texts: pl.Series, ngram: int | None) -> tuple[Ints, csr_array]:

@@ -209,7 +209,10 @@ class MentionLinker(BaseLinker):
         return linker
 
     def _language(self, source: Entities) -> str | None:
-        return self._settled_language if self._settled else self._languages.of_source(source)
+        """Return the foreign language of the passages, if there are any."""
+        if self._settled or not source.texts:
+            return self._settled_language
+        return self._languages.of_source(source)
 
     def _knowledge(self, source: Entities, target: Entities | EntitySource) -> Knowledge:
         if self._settled and self._settled.serves(target, self._settled.encoder):
@@ -254,13 +257,13 @@ class MentionLinker(BaseLinker):
         offered: Candidates | None,
         learnt: LearntAliases,
         *,
-        quick: bool = False,
+        decides: bool = False,
     ) -> Evidence:
         found = MENTION_CHANCE in source.properties
         search = Search(knowledge.lexicon, learnt, knowledge.encoder)
         if offered is None:
             return search.in_index(
-                readings, source.texts, knowledge, self.top_k, quick=quick, by_meaning=not found
+                readings, source.texts, knowledge, self.top_k, decides=decides, found=found
             )
         return search.among(
             readings, offered.keep(np.isin(offered.sources, readings["mention"].to_numpy()))
@@ -291,9 +294,7 @@ class MentionLinker(BaseLinker):
         model, learnt = self._learnt(knowledge)
         readings = read_mentions(source)
         readings = readings.with_columns(negated(readings, source.texts, self._language(source)))
-        # Context may choose among the concepts of an alias that was found, and no further.
         found = source.properties.get_column(MENTION_CHANCE, default=None)
-        quick = self.matcher.decides and (knowledge.encoder is None or found is not None)
         step = pl.int_range(pl.len()) // _MENTIONS_PER_STEP
         steps = readings.with_columns(step=step).with_columns(pl.col("step").min().over("document"))
         for part in track(steps.partition_by("step", include_key=False) or [readings], "Linking"):
@@ -301,7 +302,9 @@ class MentionLinker(BaseLinker):
             units = units.with_columns(
                 unit=pl.int_range(pl.len()), parts=pl.len().over("mention") - 1
             )
-            evidence = self._gather(source, units, knowledge, offered, learnt, quick=quick)
+            evidence = self._gather(
+                source, units, knowledge, offered, learnt, decides=self.matcher.decides
+            )
             pairs = evidence.rank(model, self.top_k if offered is None else None)
             pairs = whole_or_parts(_judged(pairs, model, found))
             yield pairs.select(_RESULT).hstack(amounts(pairs, model))

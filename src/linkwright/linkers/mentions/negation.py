@@ -13,8 +13,11 @@ from functools import cache
 
 import polars as pl
 
+from linkwright.core.system.turns import give_way
+
 _FORWARD_WORDS, _BACKWARD_WORDS = 20, 6
 _MOST_CHARACTERS = 300
+_REACH = _MOST_CHARACTERS + 100  # a cue's own length too
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,14 @@ class _Cues:
         before: Denies what follows.
         after: Denies what it follows.
         stops: Begins another clause.
+        hints: Every cue of `before` and `after` holds one of these, in lower case.
     """
 
     false: str
     before: str
     after: str
     stops: str
+    hints: str
 
 
 _BE = "(?:is|are|was|were|(?:has|have|had) been)"
@@ -63,24 +68,28 @@ _CUES = {
             r"|is|was|were|reports?|reported|presents?|presented|shows?|showed|develop(?:s|ed)"
             r"|complain(?:s|ed))|positive for|only"
         ),
+        hints=r"\b(?:no(?:t|r|ne)?\b|ne[vig]|without|w/o|cannot|den[yi]|free|absen|fail|rule|exclu)|n['’]t",
     ),
     "de": _Cues(
         false="nicht (?:nur|ausgeschlossen|auszuschließen)|keine (?:änderung|besserung)",
         before="kein(?:e[mnrs]?|erlei)?|ohne|nicht|nie(?:mals)?|weder|verneint|ausschluss",
         after=r"ausgeschlossen|nicht (?:nachweisbar|vorhanden|nachgewiesen)|verneint(?= ?[.,;])",
         stops="aber|jedoch|sondern|außer|obwohl|weil|wegen",
+        hints="kein|ohne|ni[ce]|weder|verneint|ausschluss|ausgeschlossen",
     ),
     "fr": _Cues(
         false="pas seulement|non seulement|pas exclue?s?",
         before="pas|sans|aucune?|ni|jamais|absence d(?:e|(?=['’]))",
         after="exclue?s?|(?:est|sont) absente?s?",
         stops="mais|cependant|sauf|toutefois|car|qui",
+        hints="pas|sans|aucun|ni|jamais|absen|exclu",
     ),
     "es": _Cues(
         false="no s[oó]lo|no se descarta|sin embargo",
         before="no|sin|ni|nunca|ning[uú]n[ao]?|niega|ausencia de|se descarta",
         after="descartad[ao]s?|ausentes?",
         stops="pero|aunque|excepto|salvo|porque|sino",
+        hints="n[oiu]|sin|ausen|descarta",
     ),
 }
 # The end of a sentence, a list's item, or a line before another field.
@@ -100,22 +109,27 @@ def negated(readings: pl.DataFrame, texts: Sequence[str], language: str | None) 
     >>> negated(span, ["No fever, but cough."], None).to_list()
     [True, False]
     """
-    known = (language or "en") in _CUES
-    verdicts: list[bool | None] = []
-    latest, cues = -1, []
-    for document, start, end in readings.select("document", "start", "end").iter_rows():
-        if not known or document < 0 or start is None:
-            verdicts.append(None)
-            continue
-        if document != latest:
-            latest, cues = document, list(_pattern(language or "en").finditer(texts[document]))
-        verdicts.append(_is_denied(texts[document], start, end, cues))
+    code = language or "en"
+    verdicts = [
+        None
+        if code not in _CUES or document < 0 or start is None
+        else _is_denied(texts[document], start, end, code)
+        for document, start, end in readings.select("document", "start", "end").iter_rows()
+    ]
     return pl.Series("negated", verdicts, pl.Boolean)
 
 
-def _is_denied(text: str, start: int, end: int, cues: list[re.Match[str]]) -> bool:
+def _is_denied(text: str, start: int, end: int, language: str) -> bool:
+    give_way()
     if _ANSWER.match(text, end):
         return True
+    # Cues are dear to find, so only a sentence with a hint of one is searched.
+    first, last = max(0, start - _REACH), end + _REACH
+    first = max(first, text.rfind(". ", first, start))
+    last = stop + 2 if (stop := text.find(". ", end, last)) >= 0 else last
+    if not re.search(_CUES[language].hints, text[first:last].lower()):
+        return False
+    cues = list(_pattern(language).finditer(text, first, last))
     if (place := bisect_right(cues, start, key=re.Match.end)) > 0:
         cue = cues[place - 1]
         if cue.lastgroup == "before" and _within(text, cue.end(), start, _FORWARD_WORDS):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 import polars as pl
@@ -15,7 +14,7 @@ from linkwright.kernels.sparse_rows import dense_pair_products
 from linkwright.linkers.mentions.evidence.context import cosines
 from linkwright.linkers.mentions.evidence.lexicon import Lexicon
 from linkwright.linkers.mentions.evidence.meaning import MEANINGS, concept_meanings
-from linkwright.linkers.mentions.evidence.names import compare_names, spellings_of
+from linkwright.linkers.mentions.evidence.names import compare_names, name_of
 from linkwright.linkers.mentions.evidence.ranking import Evidence, describe_concepts
 from linkwright.linkers.mentions.knowledge import Knowledge, aliases_of
 from linkwright.linkers.mentions.learnt_aliases import LearntAliases
@@ -45,16 +44,17 @@ class Search:
         knowledge: Knowledge,
         top_k: int,
         *,
-        quick: bool,
-        by_meaning: bool,
+        decides: bool,
+        found: bool,
     ) -> Evidence:
         """Look up each distinct text.
 
         A text with the words of an alias is not encoded, nor sought by meaning.
 
         Args:
-            quick: A text with an exact alias is not sought by spelling either.
-            by_meaning: Whether to search by meaning at all, which needs every alias's vector.
+            decides: Links are wanted and not a ranking, so such a text needs few rivals.
+            found: The texts are aliases that were found in the passages. Context may choose among
+                their concepts and no further, so none is sought by meaning.
         """
         index = knowledge.index
         sides: list[Knowledge | LearntAliases] = [knowledge]
@@ -63,23 +63,25 @@ class Search:
         texts = pl.concat([readings["text"], readings["surface"]]).unique().sort()
         exact = [side.index.exact(texts.to_list())[:2] for side in sides]
         sought = texts.is_in(readings["text"].implode()).to_numpy(writable=True)
-        if quick:
+        if quick := decides and (found or self.encoder is None):
             sought[np.concatenate([rows for rows, _ in exact])] = False
         depths = (top_k if quick and len(sides) == 1 else _DEPTH * top_k, 2 * top_k)
-        found = [
+        met = [
             _by_wording(side.index, texts, equal, np.flatnonzero(sought), depth)
             for side, equal, depth in zip(sides, exact, depths, strict=False)
         ]
         stores = [side.vectors for side in sides if side.vectors is not None]
         vectors = None
         if self.encoder is not None and len(texts):
-            vectors, named = _vectors_of(texts, sought, found, stores, self.encoder)
-            doubtful = np.flatnonzero(sought & ~named & by_meaning)
-            found = [
+            vectors, named = _vectors_of(texts, sought, met, stores, self.encoder)
+            if decides and not quick:
+                met = [_nearest_few(own, named, top_k) for own in met]
+            doubtful = np.flatnonzero(sought & ~named & (not found))
+            met = [
                 _with_meaning(side.index, store, own, vectors, doubtful, depth)
-                for side, store, own, depth in zip(sides, stores, found, depths, strict=False)
+                for side, store, own, depth in zip(sides, stores, met, depths, strict=False)
             ]
-        hits, *more = (own.with_columns(text=texts.gather(own["row"])) for own in found)
+        hits, *more = (own.with_columns(text=texts.gather(own["row"])) for own in met)
         hits = hits.drop("row", "number").with_columns(learnt_alias=0.0, composite=False)
         for own in more:
             remembered = self._remembered(own.select("text", "alias", "meaning"))
@@ -203,14 +205,13 @@ def _vectors_of(
 ) -> tuple[Floats, Mask]:
     """Return the texts' vectors, and mark those that have the words of an alias, and its vector."""
     listed, named, parts = texts.to_list(), np.zeros(len(texts), bool), []
-    spellings = cache(spellings_of)
     for hits, store in zip(found, stores, strict=True):
         firsts = hits.filter(pl.int_range(pl.len()).over("row") < _NEAREST)
         same: dict[int, int] = {}
         for row, number, alias in firsts.select("row", "number", "alias").iter_rows():
             if row in same or named[row]:
                 continue
-            if any(map(str.__eq__, spellings(listed[row]), spellings(alias))):
+            if name_of(listed[row]).has_words_of(name_of(alias)):
                 same[row] = number
         if same:
             named[list(same)] = True
@@ -225,6 +226,14 @@ def _vectors_of(
     return vectors, named
 
 
+def _nearest_few(hits: pl.DataFrame, named: Mask, count: int) -> pl.DataFrame:
+    """Keep, of each `named` text's hits, those that share its first alias and a few more."""
+    first = pl.int_range(pl.len()).over("row") < count
+    namesake = pl.col("alias").str.to_lowercase()
+    doubtful = pl.Series(~named[hits["row"].to_numpy()])
+    return hits.filter(first | (namesake == namesake.first().over("row")) | doubtful)
+
+
 def _with_meaning(
     index: AliasIndex,
     store: AliasVectors,
@@ -236,7 +245,7 @@ def _with_meaning(
     """Add the aliases that are nearest to the doubtful texts, and give each hit its `meaning`."""
     rows, aliases = hits["row"].to_numpy(), hits["number"].to_numpy()
     if len(doubtful):
-        places, nearest, _ = store.nearest(vectors[doubtful], depth)
+        places, nearest = store.nearest(vectors[doubtful], depth)
         hits = _hits(index, np.append(rows, doubtful[places]), np.append(aliases, nearest))
         rows, aliases = hits["row"].to_numpy(), hits["number"].to_numpy()
     if not len(rows):

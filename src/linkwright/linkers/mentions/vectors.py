@@ -4,9 +4,14 @@ from functools import cached_property
 
 import numpy as np
 
-from linkwright.core.arrays import Floats, Hits, Ints, unit_rows
+from linkwright.core.arrays import Floats, Ints, unit_rows
 from linkwright.encoders import Encoder
+from linkwright.kernels.dense_topk import exact_top_k
 from linkwright.sources.index import AliasIndex
+
+# This many aliases are searched in a third of their dimensions, which finds nearly the same ones.
+_FEWEST_SKETCHED, _MOST_SKETCHED, _FEWEST_AXES = 20_000, 300_000, 128
+_ALIASES_PER_STEP = 8192
 
 
 def unit_vectors(encoder: Encoder, texts: list[str]) -> Floats:
@@ -31,9 +36,27 @@ class AliasVectors:
             self._some.update(zip(new, unit_vectors(self._encoder, texts), strict=True))
         return np.array([self._some[alias] for alias in aliases.tolist()])
 
-    def nearest(self, vectors: Floats, top_k: int) -> Hits:
-        """Do as `AliasIndex.meaning_like` does."""
-        return self._encoded.meaning_like(vectors, top_k)
+    def nearest(self, vectors: Floats, top_k: int) -> tuple[Ints, Ints]:
+        """Return `(rows, aliases)` for about the nearest aliases of each unit vector."""
+        if self._sketch is None:
+            return self._encoded.meaning_like(vectors, top_k)[:2]
+        aliases, axes, projected = self._sketch
+        rows, places, _ = exact_top_k(vectors @ axes, projected, top_k)
+        return rows, aliases[places]
+
+    @cached_property
+    def _sketch(self) -> tuple[Ints, Floats, Floats] | None:
+        """The aliases, their vectors' principal axes, and their places along those."""
+        aliases = self._index.live_aliases()
+        if not _FEWEST_SKETCHED <= len(aliases) <= _MOST_SKETCHED:
+            return None
+        steps = np.array_split(aliases, len(aliases) // _ALIASES_PER_STEP + 1)
+        moments = sum(
+            (part.T @ part).astype(float) for part in map(self._encoded.alias_vectors, steps)
+        )
+        axes = np.linalg.eigh(moments)[1].astype(np.float32)
+        axes = axes[:, -max(_FEWEST_AXES, len(axes) // 3) :]
+        return aliases, axes, np.concatenate([self._encoded.alias_vectors(s) @ axes for s in steps])
 
     @cached_property
     def _encoded(self) -> AliasIndex:

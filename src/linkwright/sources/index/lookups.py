@@ -95,10 +95,22 @@ class Lookups(EntitySource):
     @internal
     def alias_vectors(self, aliases: Ints) -> Floats:
         """Return each alias's unit vector, which has no columns without an encoder."""
-        distinct, places = np.unique(np.asarray(aliases, np.int64), return_inverse=True)
-        parts = [segment.arrays["vectors"][own] for segment, own in self._split(distinct)]
+        aliases = np.asarray(aliases, np.int64)
+        order = np.argsort(aliases, kind="stable")
+        parts = list(self._split(aliases[order]))
+        if len(parts) == 1:
+            return parts[0][0].arrays["vectors"][aliases - parts[0][0].first]
         width = max((segment.arrays["vectors"].shape[1] for segment in self._segments), default=0)
-        return np.concatenate([np.zeros((0, width), np.float32), *parts])[places]
+        vectors = np.empty((len(aliases), width), np.float32)
+        if parts:
+            vectors[order] = np.concatenate([each.arrays["vectors"][own] for each, own in parts])
+        return vectors
+
+    @internal
+    def live_aliases(self) -> Ints:
+        """Return the number of every alias, in order."""
+        found = [segment.first + segment.live_aliases() for segment in self._segments]
+        return np.concatenate([np.zeros(0, np.int64), *found])
 
     @internal
     def aliases_of(self, ids: Sequence[str]) -> tuple[Ints, Ints]:

@@ -43,10 +43,8 @@ def pack_spellings(texts: pl.Series, weights: Arrays | None) -> Arrays:
 
 def weigh(texts: pl.Series, weights: Arrays) -> tuple[Tfidf, csr_array]:
     """Return the texts' own terms, and their unit vectors over those terms."""
-    plain = words(texts)
     known = Tfidf(_NGRAM, weights["terms"], weights["idf"], float(weights["unseen_idf"][0]))
-    model = known.with_terms_of(plain)
-    return model, model.transform(plain)
+    return known.over_own_terms(words(texts))
 
 
 def spelled_like(

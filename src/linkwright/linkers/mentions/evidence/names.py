@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,6 +20,7 @@ from linkwright.text.normalise import exact_key, fold_word
 
 # Longer texts are no names, and their words would be compared all with all.
 _MOST_WORDS = 40
+_LONGEST_KEPT = 200  # characters
 _ACRONYM = re.compile(r"[A-ZÀ-ԯ\d-]{2,6}")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.?){2,8}")
 _CONTRASTS = {
@@ -27,15 +29,29 @@ _CONTRASTS = {
 }
 
 
-def name_words(text: str) -> list[str]:
-    """Return the words by which a name is compared."""
-    return tokens(said_once(text))[:_MOST_WORDS]
+class Name(NamedTuple):
+    """A text's `words`, the same `run` together, and the same as a sorted `bag`."""
+
+    words: list[str]
+    run: str
+    bag: str
+
+    def has_words_of(self, other: "Name") -> bool:
+        """Tell whether two names differ only in order, spacing, plurals and the like."""
+        return self.run == other.run or self.bag == other.bag != ""
 
 
-def spellings_of(text: str) -> tuple[str, str]:
-    """Return a name's words run together, and sorted. With either alike, two are the same words."""
-    words = name_words(text)
-    return ("".join(words), " ".join(sorted(words))) if words else (text, text)
+def name_of(text: str) -> Name:
+    """Read a mention or an alias."""
+    return _recent(text) if len(text) < _LONGEST_KEPT else _read(text)
+
+
+def _read(text: str) -> Name:
+    words = tokens(said_once(text))[:_MOST_WORDS]
+    return Name(words, "".join(words) or text, " ".join(sorted(words)))
+
+
+_recent = lru_cache(2**16)(_read)
 
 
 def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
@@ -43,7 +59,8 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     column = pl.concat([hits["text"], hits["alias"]]).unique().sort()
     left, right = (column.search_sorted(hits[name]).to_numpy() for name in ("text", "alias"))
     texts = column.to_list()
-    named = list(map(name_words, texts))
+    names = list(map(name_of, texts))
+    named = [name.words for name in names]
     numbers: dict[str, int] = {}
     codes = np.array([numbers.setdefault(w, len(numbers)) for own in named for w in own], np.int64)
     vocabulary, lengths = list(numbers), np.array(list(map(len, named)), np.int64)
@@ -78,14 +95,12 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
             last = words == (starts + lengths - 1)[left][owners]
             features["head"] = np.bincount(owners, matched * last, hits.height)
 
-    runs = ["".join(own) or text for own, text in zip(named, texts, strict=True)]
-    bags = [" ".join(sorted(own)) for own in named]
+    runs, bags = [name.run for name in names], [name.bag for name in names]
     spelling = np.maximum(
         _each(Indel.normalized_similarity, runs, left, right),
         _each(Indel.normalized_similarity, bags, left, right) * (lengths[left] > 0),
     )
-    phrases = pl.Series(bags, dtype=pl.String)
-    weighed = lexicon.trigrams.with_terms_of(phrases).transform(phrases)
+    _, weighed = lexicon.trigrams.over_own_terms(pl.Series(bags, dtype=pl.String))
     trigrams = np.asarray(weighed[left].multiply(weighed[right]).sum(axis=1), float).round(5)
     acronym = _marked(texts, lambda text: _ACRONYM.fullmatch(text) and text == text.upper())
     bracketed = _marked(texts, lambda text: text.endswith(")"))
