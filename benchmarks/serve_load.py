@@ -1,9 +1,10 @@
-"""Many clients at once against `serve` on MEDIC, beside the command and the same work in process.
+"""Many clients at once against `serve` on MEDIC, beside release 0.1; and a small request's time.
 
-    python benchmarks/serve_load.py [--clients 16] [--seconds 60] [--encoder none]
+    python benchmarks/serve_load.py [--clients 16] [--seconds 30] [--without-released]
 
-A request is one of NCBI Disease's test documents with its mentions, to `POST /link`, or ten of the
-mentions' names, to `/reconcile`. The commands run first, so both timings find their vectors cached.
+A request is one of NCBI Disease's documents with its mentions, to `POST /link`, or ten of the
+mentions' names, to `/reconcile`. Both servers find the vectors in the cache.
+The largest request is as much plain text as the default limits allow.
 """
 
 import argparse
@@ -21,15 +22,14 @@ import httpx
 import numpy as np
 import polars as pl
 import psutil
-from harness import LINKWRIGHT, data_folder, print_table
+from harness import LINKWRIGHT, data_folder, print_table, released_python
 from serving import serving
 
-from linkwright import link
 from linkwright.datasets.mentions import MEDIC, load_ncbi
 from linkwright.datasets.storage import data_file
-from linkwright.formats import read_entities
-from linkwright.linkers.mentions.linker import MentionLinker
-from linkwright.linkers.tables.lookup.linker import LookupLinker
+from linkwright.server.guards import Limits
+
+SMALL_REQUESTS, PAUSE = 40, 0.1
 
 
 def batches():
@@ -43,7 +43,16 @@ def batches():
     return list(documents.values()), [records[i : i + 10] for i in range(0, len(records) - 9, 10)]
 
 
-def by_command(rows, target, options):
+def largest():
+    """Return the body of a request that is just within the limits."""
+    limits, corpus = Limits(), load_ncbi(data_folder("el/ncbi-disease"), "train+dev+test")[0]
+    text = "\n\n".join(corpus.texts)
+    text = (text * (limits.body // len(text) + 1))[: int(0.99 * limits.body)]
+    parts = {str(at): text[at : at + limits.text] for at in range(0, len(text), limits.text)}
+    return json.dumps({"text": parts})
+
+
+def by_command(rows, target, *options):
     """Link all the rows in one file, and return the probability of each source's targets."""
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "source.parquet"), Path(folder, "links.parquet")
@@ -59,6 +68,10 @@ def answers(triples):
     for source, target, probability in triples:
         found[source][target] = probability
     return found
+
+
+def client_of(address):
+    return httpx.Client(base_url=address, timeout=600, trust_env=False)
 
 
 def ask(client, batch):
@@ -77,81 +90,105 @@ def same(ours, theirs):
     return ours.keys() == theirs.keys() and all(abs(ours[k] - theirs[k]) < 1e-3 for k in ours)
 
 
-def drive(address, work, expected, end):
-    """Return the seconds, size and differing answers of each request, and how many failed."""
-    done, errors = [], 0
-    with httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
+def drive(client, work, expected, end):
+    """Return the seconds, size and differing answers of each request."""
+    done = []
+    with client:
         while (start := time.perf_counter()) < end:
-            batch = next(work)
-            try:
-                found = ask(client, batch)
-            except httpx.HTTPError:
-                errors += 1
-                continue
+            found = ask(client, batch := next(work))
             wrong = sum(not same(found[row["id"]], expected.get(row["id"], {})) for row in batch)
             done.append((time.perf_counter() - start, len(batch), wrong))
-    return done, errors
+    return done
 
 
-def in_process(work, target, linkers, seconds):
-    """Return how many items were linked, and in how long."""
-    count, start = 0, time.perf_counter()
-    for batch in cycle(work):
-        link(read_entities(batch), target, method=linkers["text" in batch[0]])
-        count += len(batch)
-        if (spent := time.perf_counter() - start) > seconds:
-            break
-    return np.array([count, spent])
+def under_load(server, address, work, expected, given):
+    process, clients = (
+        psutil.Process(server.pid),
+        [client_of(address) for _ in range(given.clients)],
+    )
+    firsts = (number * len(work) // given.clients for number in range(given.clients))
+    shares = [islice(cycle(work), first, None) for first in firsts]
+    with ThreadPoolExecutor(given.clients) as pool:
+        start, before = time.perf_counter(), sum(process.cpu_times()[:2])
+        runs = [
+            pool.submit(drive, client, share, expected, start + given.seconds)
+            for client, share in zip(clients, shares, strict=True)
+        ]
+        seconds, sizes, wrong = np.array([each for run in runs for each in run.result()]).T
+    return {
+        "Items a second": sizes.sum() / (time.perf_counter() - start),
+        "Items a second of the server's CPU": sizes.sum() / (sum(process.cpu_times()[:2]) - before),
+        "Median, ms": 1000 * np.median(seconds),
+        "99th percentile, ms": 1000 * np.percentile(seconds, 99),
+        "Memory at the end, MiB": process.memory_info().rss / 2**20,
+    }, (int(wrong.sum()), int(sizes.sum()))
+
+
+def small_times(client, work, going_on):
+    """Time one request after another, with a pause between them."""
+    seconds = []
+    for batch in cycle(work[:SMALL_REQUESTS]):
+        time.sleep(PAUSE)
+        if not going_on(len(seconds)):
+            return np.array(seconds)
+        start = time.perf_counter()
+        ask(client, batch)
+        seconds.append(time.perf_counter() - start)
+
+
+def beside_the_largest(address, work):
+    body, headers = largest(), {"content-type": "application/json"}
+    with client_of(address) as client, client_of(address) as other, ThreadPoolExecutor(1) as pool:
+        idle = small_times(client, work, lambda count: count < SMALL_REQUESTS)
+        large = pool.submit(other.post, "/link", content=body, headers=headers)
+        busy = small_times(client, work, lambda _: not large.done())
+        large.result().raise_for_status()
+    return [
+        {
+            "A small request, ms": name,
+            "Idle": f"{1000 * np.percentile(idle, rank):.0f}",
+            f"During the largest ({len(busy)} sent)": f"{1000 * np.percentile(busy, rank):.0f}",
+            "Ratio": f"{np.percentile(busy, rank) / np.percentile(idle, rank):.2f}",
+        }
+        for name, rank in (("median", 50), ("95th percentile", 95), ("slowest", 100))
+    ]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--clients", type=int, default=16)
-    parser.add_argument("--seconds", type=float, default=60)
-    parser.add_argument("--encoder")
+    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--without-released", action="store_true")
+    parser.add_argument("--without-largest", action="store_true")
     given = parser.parse_args()
-    options = ["--encoder", given.encoder] if given.encoder else []
     medic, (documents, names) = data_file(data_folder("el/ncbi-disease"), MEDIC), batches()
-    expected = by_command([row for batch in documents for row in batch], medic, options)
-    lookup = [*options, "--method", "lookup", "--min-probability", "0"]
-    expected |= by_command([row for batch in names for row in batch], medic, lookup)
+    expected = by_command([row for batch in documents for row in batch], medic)
+    lookup = "--method", "lookup", "--min-probability", "0"
+    expected |= by_command([row for batch in names for row in batch], medic, *lookup)
     work = [batch for both in zip(documents, cycle(names)) for batch in both]
 
-    target, mentions = read_entities(medic), MentionLinker(encoder=given.encoder or "auto")
-    linkers = {True: mentions, False: LookupLinker(mentions)}
-    for batch in work[:2]:
-        in_process([batch], target, linkers, 0)
-    with serving(medic, *options) as (server, address), ThreadPoolExecutor(given.clients) as pool:
-        # Before and after, so that a drift in the machine's load falls on both.
-        alone = in_process(work, target, linkers, given.seconds / 6)
-        start, memory = time.perf_counter(), []
-        shares = [
-            islice(cycle(work), client * len(work) // given.clients, None)
-            for client in range(given.clients)
-        ]
-        runs = [pool.submit(drive, address, w, expected, start + given.seconds) for w in shares]
-        while not all(run.done() for run in runs):
-            memory.append(psutil.Process(server.pid).memory_info().rss / 2**20)
-            time.sleep(0.2)
-        spent = time.perf_counter() - start
-        alone += in_process(work[len(work) // 2 :], target, linkers, given.seconds / 6)
-
-    seconds, sizes, wrong = np.array([each for run in runs for each in run.result()[0]]).T
-    errors, rate = sum(run.result()[1] for run in runs), sizes.sum() / spent
-    quarters = [f"{part.max():.0f}" for part in np.array_split(np.array(memory), 4)]
-    figures = {
-        "Requests": len(seconds),
-        "Errors": errors,
-        "Answers unlike the command's": f"{wrong.sum():.0f} of {sizes.sum():.0f}",
-        "Items a second, served": f"{rate:.1f}",
-        "Items a second, in process": f"{alone[0] / alone[1]:.1f}",
-        "Ratio": f"{rate * alone[1] / alone[0]:.2f}",
-        "p50, ms": f"{1000 * np.percentile(seconds, 50):.0f}",
-        "p99, ms": f"{1000 * np.percentile(seconds, 99):.0f}",
-        "Peak MiB in each quarter": ", ".join(quarters),
-    }
-    print_table([{"Figure": name, "Value": value} for name, value in figures.items()])
-    sys.exit(bool(errors or wrong.any()))
+    with serving(medic) as (server, address):
+        ours, (wrong, count) = under_load(server, address, work, expected, given)
+        waits = [] if given.without_largest else beside_the_largest(address, work)
+    rows = [{"Figure": name, "Now": f"{value:,.0f}"} for name, value in ours.items()]
+    if not given.without_released:
+        python = released_python()
+        # It encodes more of the mentions, and so would not find them all in the cache.
+        with serving(medic, python=python) as (server, address):
+            with client_of(address) as client:
+                for batch in documents, names:
+                    items = [row for rows_ in batch for row in rows_]
+                    for at in range(0, len(items), Limits().batch):
+                        ask(client, items[at : at + Limits().batch])
+            theirs, _ = under_load(server, address, work, expected, given)
+        for row, (name, value) in zip(rows, theirs.items(), strict=True):
+            row |= {"0.1": f"{value:,.0f}", "Ratio": f"{ours[name] / value:.2f}"}
+    print_table(rows)
+    print(f"\nAnswers unlike the command's: {wrong} of {count:,}.")
+    if waits:
+        print()
+        print_table(waits)
+    sys.exit(bool(wrong))
 
 
 if __name__ == "__main__":

@@ -4,14 +4,16 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
-from harness import LINKWRIGHT
+from harness import environment_of
 
 
 @contextmanager
-def serving(*arguments):
+def serving(*arguments, python=sys.executable):
     """Run `linkwright serve` on a free loopback port, and yield its process and its address."""
-    command = [*LINKWRIGHT, "serve", *map(str, arguments), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    command = [python, "-m", "linkwright", "serve", *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, env=environment_of(python)
+    ) as server:
         try:
             address = server.stdout.readline().strip().rstrip("/")
             yield server, address or sys.exit("error: the server did not start")

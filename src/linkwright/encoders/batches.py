@@ -10,6 +10,7 @@ import numpy as np
 
 from linkwright.core.arrays import Ints
 from linkwright.core.system.threads import thread_count
+from linkwright.core.system.turns import give_way
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -36,6 +37,7 @@ def even_batches(
     waiting: dict[int, list[tuple[Sequence[int], T]]] = defaultdict(list)
 
     def batch(length: int) -> tuple[list[T], Ints]:
+        give_way()
         members = waiting.pop(length)
         framed = [[*opening, *ids, *closing] for ids, _ in members]
         return [tag for _, tag in members], np.array(framed, np.int64)

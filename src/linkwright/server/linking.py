@@ -1,8 +1,9 @@
 """`POST /link`: records, mentions or plain text in, links out."""
 
-from typing import Any, Literal, Self
+import json
+from typing import Literal, Self
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from linkwright.core.entities import Entities
@@ -109,10 +110,15 @@ def link_routes(service: Service, limits: Limits) -> APIRouter:
     router = APIRouter(tags=["Linking"])
 
     @router.post("/link", response_model=LinkReply)
-    def link(request: LinkRequest) -> Any:
+    def link(request: LinkRequest) -> Response:
         """Link records, mentions or plain text to the target."""
         options = request.model_dump(include={"together", "match", "min_probability", "top_k"})
-        links = service.link(request.source(limits), **options)
-        return {"links": links.to_frame(labels=True).to_dicts(), "unmatched": links.unmatched}
+        with service.turns.at(0):
+            links = service.link(request.source(limits), **options)
+            # Python would hold up every other request while it wrote many links.
+            rows, unmatched = links.to_frame(labels=True).write_json(), json.dumps(links.unmatched)
+        return Response(
+            f'{{"links":{rows},"unmatched":{unmatched}}}', media_type="application/json"
+        )
 
     return router

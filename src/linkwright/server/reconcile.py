@@ -96,20 +96,8 @@ class Reconciler:
 
     def reconcile(self, queries: Mapping[str, Query]) -> Json:
         """Return each query's candidates, best first, scored by their probability in percent."""
-        source = Entities.of(self._record(key, query) for key, query in queries.items())
-        found = self._service.link(source).candidates
-        assert found.probabilities is not None
-        replies = {}
-        for place, (key, query) in enumerate(queries.items()):
-            result: list[Json] = []
-            for pair in range(*found.offsets[place : place + 2]):
-                row, chance = int(found.targets[pair]), float(found.probabilities[pair])
-                if len(result) < query.limit and self._is_of(row, query):
-                    sure = chance > self.match_probability
-                    verdict = {"score": round(100 * chance, 4), "match": sure}
-                    result.append(self._summary(row, "type") | verdict)
-            replies[key] = {"result": result}
-        return replies
+        with self._service.turns.at(0):
+            return self._reconciled(queries)
 
     def extend(self, asked: Extension) -> Json:
         """Return the values of properties. An unknown entity has none."""
@@ -160,6 +148,22 @@ class Reconciler:
             f"<strong>{title}</strong> <code>{escape(self._entities.ids[row])}</code>"
             f"<dl>{fields}</dl>"
         )
+
+    def _reconciled(self, queries: Mapping[str, Query]) -> Json:
+        source = Entities.of(self._record(key, query) for key, query in queries.items())
+        found = self._service.link(source).candidates
+        assert found.probabilities is not None
+        replies = {}
+        for place, (key, query) in enumerate(queries.items()):
+            result: list[Json] = []
+            for pair in range(*found.offsets[place : place + 2]):
+                row, chance = int(found.targets[pair]), float(found.probabilities[pair])
+                if len(result) < query.limit and self._is_of(row, query):
+                    sure = chance > self.match_probability
+                    verdict = {"score": round(100 * chance, 4), "match": sure}
+                    result.append(self._summary(row, "type") | verdict)
+            replies[key] = {"result": result}
+        return replies
 
     def _record(self, key: str, query: Query) -> Entity:
         fields: dict[str, list[str]] = defaultdict(list)

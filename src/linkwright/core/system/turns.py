@@ -1,4 +1,4 @@
-"""Letting long work in one thread pause while urgent work is done in another.
+"""Letting long work in one thread pause while shorter work is done in another.
 
 Python runs one thread at a time, and one that often leaves it for a library waits at every return.
 So sharing the processor evenly would slow a small job many times over.
@@ -10,52 +10,59 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-# Patient work waits this long at most, and then has this share of that time to itself.
-_LONGEST_WAIT, _OWN_SHARE = 1.0, 0.25
+# In seconds. Work that has waited this long goes on for a while, so that it is never stopped.
+_LONGEST_WAIT, _RESPITE = 1.0, 0.25
 
 
 class Turns:
-    """Gives `urgent` blocks precedence over `patient` ones, which are slowed but never stopped."""
+    """Gives work of a lower rank precedence over work of a higher one."""
 
-    def __init__(self) -> None:
-        self._urgent = 0
+    def __init__(self, ranks: int) -> None:
+        self._busy = [0] * ranks
+        self._excused_until = [0.0] * ranks
         self._changed = threading.Condition()
-        self._own_until = 0.0
 
     @contextmanager
-    def urgent(self) -> Iterator[None]:
-        """Hold patient work at its next `give_way`."""
-        self._count(1)
+    def at(self, rank: int) -> Iterator[None]:
+        """Run a block at this rank. Its `give_way` pauses while one of a lower rank is running."""
+        token = _current.set((self, rank))
         try:
-            yield
-        finally:
-            self._count(-1)
-
-    @contextmanager
-    def patient(self) -> Iterator[None]:
-        """Let `give_way` pause this thread."""
-        token = _current.set(self)
-        try:
-            yield
+            with self._counted(rank, 1):
+                yield
         finally:
             _current.reset(token)
 
-    def _count(self, change: int) -> None:
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Hold up nobody during a block that only waits."""
+        current = _current.get()
+        with self._counted(*((current[1], -1) if current and current[0] is self else (0, 0))):
+            yield
+
+    @contextmanager
+    def _counted(self, rank: int, change: int) -> Iterator[None]:
+        self._count(rank, change)
+        try:
+            yield
+        finally:
+            self._count(rank, -change)
+
+    def _count(self, rank: int, change: int) -> None:
         with self._changed:
-            self._urgent += change
+            self._busy[rank] += change
             self._changed.notify_all()
 
-    def _wait(self) -> None:
-        if self._urgent and time.monotonic() >= self._own_until:
+    def _wait(self, rank: int) -> None:
+        if any(self._busy[:rank]) and time.monotonic() >= self._excused_until[rank]:
             with self._changed:
-                if not self._changed.wait_for(lambda: not self._urgent, _LONGEST_WAIT):
-                    self._own_until = time.monotonic() + _OWN_SHARE * _LONGEST_WAIT
+                if not self._changed.wait_for(lambda: not any(self._busy[:rank]), _LONGEST_WAIT):
+                    self._excused_until[rank] = time.monotonic() + _RESPITE
 
 
-_current: ContextVar[Turns | None] = ContextVar("turns", default=None)
+_current: ContextVar[tuple[Turns, int] | None] = ContextVar("turn", default=None)
 
 
 def give_way() -> None:
-    """Pause while urgent work is under way, if this is patient work. Long loops call it often."""
-    if turns := _current.get():
-        turns._wait()
+    """Pause if work with precedence is under way. Long loops call this often."""
+    if current := _current.get():
+        current[0]._wait(current[1])

@@ -133,7 +133,7 @@ class MentionLinker(BaseLinker):
     ) -> Plan | None:
         # A subclass or a blocker may look across documents.
         plain = type(self) is MentionLinker and self.blocking is BaseLinker.blocking
-        return TextPlan(self._for_job(sample, target), target, "el") if plain else None
+        return TextPlan(self.for_job(sample, target), target, "el") if plain else None
 
     def find_mentions(self, documents: Entities, target: Entities | EntitySource) -> Entities:
         knowledge = self._knowledge(documents, target)
@@ -142,7 +142,7 @@ class MentionLinker(BaseLinker):
                 f"{type(target).__name__} cannot list its names, so plain text needs a recogniser"
             )
         if self.recogniser is None:
-            language = self._language(documents) or self._languages.of_target(target)
+            language = self.language_of(documents) or self._languages.of_target(target)
             return scan_documents(documents, knowledge.scanner(language), self._controls)
         return recognise_documents(documents, self.recogniser, self._controls)
 
@@ -154,6 +154,21 @@ class MentionLinker(BaseLinker):
             linker.encoder = self._languages.encoder(Entities.of([]), target)
             linker._chooses_encoder = False
         return linker
+
+    @internal
+    def for_job(self, source: Entities, target: Entities | EntitySource) -> Self:
+        """Return a copy that keeps to one encoder and language, whatever each batch looks like."""
+        linker = copy.copy(self)
+        linker._settled_language = self.language_of(source)
+        linker._settled = self._knowledge(source, target)
+        return linker
+
+    @internal
+    def language_of(self, source: Entities) -> str | None:
+        """Return the foreign language of the passages, if there are any."""
+        if self._settled or not source.texts:
+            return self._settled_language
+        return self._languages.of_source(source)
 
     def save(self, folder: PathLike) -> None:
         """Store the weights, the annotated names and the encoder's name in a folder."""
@@ -176,7 +191,7 @@ class MentionLinker(BaseLinker):
         blocking: BlockingStrategy | None,
         known: Any,
     ) -> tuple[Self, Any]:
-        linker = self._for_job(source, target)
+        linker = self.for_job(source, target)
         knowledge = linker._knowledge(source, target)
         if known is None:
             return linker, None
@@ -200,19 +215,6 @@ class MentionLinker(BaseLinker):
         self, target: Entities | EntitySource, blocking: BlockingStrategy
     ) -> bool:
         return blocking is BaseLinker.blocking and is_searchable(target)
-
-    def _for_job(self, source: Entities, target: Entities | EntitySource) -> Self:
-        """Return a copy that keeps to one encoder and language, whatever each batch looks like."""
-        linker = copy.copy(self)
-        linker._settled_language = self._language(source)
-        linker._settled = self._knowledge(source, target)
-        return linker
-
-    def _language(self, source: Entities) -> str | None:
-        """Return the foreign language of the passages, if there are any."""
-        if self._settled or not source.texts:
-            return self._settled_language
-        return self._languages.of_source(source)
 
     def _knowledge(self, source: Entities, target: Entities | EntitySource) -> Knowledge:
         if self._settled and self._settled.serves(target, self._settled.encoder):
@@ -293,7 +295,7 @@ class MentionLinker(BaseLinker):
         """Yield the scored pairs of whole documents, some thousands of mentions at a time."""
         model, learnt = self._learnt(knowledge)
         readings = read_mentions(source)
-        readings = readings.with_columns(negated(readings, source.texts, self._language(source)))
+        readings = readings.with_columns(negated(readings, source.texts, self.language_of(source)))
         found = source.properties.get_column(MENTION_CHANCE, default=None)
         step = pl.int_range(pl.len()) // _MENTIONS_PER_STEP
         steps = readings.with_columns(step=step).with_columns(pl.col("step").min().over("document"))

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from linkwright.core.arrays import Floats
+from linkwright.core.system.turns import give_way
 from linkwright.pipeline.judge import Judge, shipped_judges
 
 _CLEAR_LEAD = 5.0
@@ -37,6 +38,7 @@ class MentionModel:
 
     def score(self, pairs: pl.DataFrame) -> pl.Series:
         """Return the sum of the terms, rounded so that equal pairs tie."""
+        give_way()
         return pl.Series("score", self.ranking.log_odds(columns_of(pairs, self.ranking)).round(9))
 
     def probabilities(self, pairs: pl.DataFrame) -> Floats:

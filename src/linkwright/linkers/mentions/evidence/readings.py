@@ -5,6 +5,7 @@ from collections import defaultdict
 import polars as pl
 
 from linkwright.core.entities import Entities
+from linkwright.core.system.turns import give_way
 from linkwright.linkers.mentions.evidence.abbreviations import (
     definitions,
     expand,
@@ -41,6 +42,7 @@ def read_mentions(mentions: Entities) -> pl.DataFrame:
             )
     rows = []
     for document, members in by_document.items():
+        give_way()
         members.sort(key=lambda member: (member[1] or 0, -len(member[3]), member[3]))
         surfaces = list(dict.fromkeys(member[3] for member in members))
         long_forms = {}

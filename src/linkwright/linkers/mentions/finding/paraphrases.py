@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwright.core.arrays import unit_rows
+from linkwright.core.system.turns import give_way
 from linkwright.encoders import Encoder
 from linkwright.linkers.mentions.finding.lexicon import (
     Lexicon,
@@ -91,6 +92,7 @@ class Paraphrases:
 
     def _proposals(self, words: Sequence[Word], text: str) -> list[_Proposal]:
         """Return the aliases that these words can stand for, cheapest first."""
+        give_way()
         places = [place for place, word in enumerate(words) if not word.linking]
         if not 1 < len(places) <= LONGEST_PARAPHRASE or any(word.gap for word in words[1:]):
             return []

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from linkwright.core.arrays import Mask
+from linkwright.core.system.turns import give_way
 from linkwright.linkers.mentions.finding.casing import Casing
 from linkwright.linkers.mentions.finding.hierarchy import Hierarchy
 from linkwright.linkers.mentions.finding.lexicon import Lexicon
@@ -67,6 +68,7 @@ def _nested(matches: Sequence[Match]) -> Mask:
 
 
 def _features(text: str, match: Match, lexicon: Lexicon, hierarchy: Hierarchy) -> dict[str, float]:
+    give_way()
     start, end, alias, way = match
     written, casing = text[start:end], Casing(text, start, end)
     ours, theirs = (

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from linkwright.core.system.turns import give_way
 from linkwright.linkers.mentions.finding.hierarchy import Hierarchy
 from linkwright.linkers.mentions.finding.lexicon import LONGEST_ALIAS, Lexicon
 from linkwright.linkers.mentions.finding.lists import list_items
@@ -64,6 +65,7 @@ class Scanner:
         """Yield the runs of words that spell an alias, the longer of two with one start first."""
         known = [self.lexicon.knows(word) for word in words]
         for first, opening in enumerate(words):
+            give_way()
             if opening.linking or _continues_name(words, first, text):
                 continue
             count, runs = 0, []
@@ -85,6 +87,7 @@ class Scanner:
         """Return the paraphrases that end a noun phrase, and are no part of a longer mention."""
         around, spans = _longer_runs(spelled), []
         for last, closing in enumerate(words):
+            give_way()
             if closing.linking or not self.lexicon.knows(closing):
                 continue
             if not self.lexicon.ends_phrase(words, last):

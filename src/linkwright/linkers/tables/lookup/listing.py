@@ -65,11 +65,22 @@ class Listing:
 
     def named(self, keys: Sequence[str]) -> Ints:
         """Return the rows that have one of these names."""
-        return np.unique(self.names["row"].filter(self.names["key"].is_in(keys)).to_numpy())
+        hashes, order, all_keys, rows = self._by_key
+        asked = pl.Series(keys, dtype=pl.String).hash().to_numpy()
+        ranges = zip(hashes.searchsorted(asked), hashes.searchsorted(asked, "right"), strict=True)
+        places = [place for start, end in ranges for place in order[start:end].tolist()]
+        return np.unique(rows[[place for place in places if all_keys[place] in keys]])
 
     def find(self, id_: str) -> int | None:
         """Return the row with this id, or else with this alternative id."""
         return self.entities.positions.get(id_, self._alternatives.get(id_))
+
+    @cached_property
+    def _by_key(self) -> tuple[Ints, Ints, pl.Series, Ints]:
+        """The sorted hashes of the names' keys, the place of each, and the keys and rows."""
+        hashes = self.names["key"].hash().to_numpy()
+        order = np.argsort(hashes)
+        return hashes[order], order, self.names["key"], self.names["row"].to_numpy()
 
     @cached_property
     def _alternatives(self) -> dict[str, int]:

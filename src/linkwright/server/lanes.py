@@ -1,0 +1,81 @@
+"""Queues that answer like requests together, and small ones before large ones."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from linkwright.core.system.turns import Turns
+
+Q = TypeVar("Q")
+A = TypeVar("A")
+
+# The largest request of each lane but the last, and the most that is answered at once.
+_LARGEST, _BATCH = (6_000, 60_000), 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Waiting(Generic[Q, A]):
+    question: Q
+    size: int
+    kind: Hashable
+    answer: Future[A] = field(default_factory=Future)
+
+
+class Lanes(Generic[Q, A]):
+    """A thread for each size of request, which bounds memory. Each gives way to the smaller ones.
+
+    Args:
+        answer: Answers several questions of one kind, each as it would be answered alone.
+    """
+
+    def __init__(self, answer: Callable[[Sequence[Q]], Sequence[A]]) -> None:
+        ranks = range(len(_LARGEST) + 1)
+        self.turns = Turns(len(ranks))
+        self._answer = answer
+        self._workers = [ThreadPoolExecutor(1) for _ in ranks]
+        self._waiting: list[list[_Waiting[Q, A]]] = [[] for _ in ranks]
+        self._lock = threading.Lock()
+
+    def ask(self, question: Q, size: int, kind: Hashable) -> A:
+        """Wait for an answer.
+
+        Args:
+            size: The work, in characters of text.
+            kind: Equal for questions that can be answered together; `None` for one that cannot.
+        """
+        rank = sum(size > largest for largest in _LARGEST)
+        waiting: _Waiting[Q, A] = _Waiting(question, size, object() if kind is None else kind)
+        with self._lock:
+            self._waiting[rank].append(waiting)
+        self._workers[rank].submit(self._work, rank)
+        with self.turns.aside():
+            return waiting.answer.result()
+
+    def _work(self, rank: int) -> None:
+        """Answer the oldest question, with those of its kind that have come meanwhile."""
+        with self._lock:
+            queue, room = self._waiting[rank], _BATCH
+            batch: list[_Waiting[Q, A]] = []
+            for each in queue:
+                if each.kind == queue[0].kind and (not batch or each.size <= room):
+                    batch.append(each)
+                    room -= each.size
+            queue[:] = [each for each in queue if each not in batch]
+        if batch:
+            with self.turns.at(rank):
+                self._settle(batch)
+
+    def _settle(self, batch: Sequence[_Waiting[Q, A]]) -> None:
+        try:
+            answers = self._answer([each.question for each in batch])
+        except BaseException as error:  # a panic in a library is no `Exception`
+            if len(batch) == 1:
+                batch[0].answer.set_exception(error)
+                return
+            for each in batch:  # so that only the faulty one fails
+                self._settle([each])
+        else:
+            for each, answer in zip(batch, answers, strict=True):
+                each.answer.set_result(answer)
