@@ -130,10 +130,11 @@ def small_times(client, work, going_on):
     for batch in cycle(work[:SMALL_REQUESTS]):
         time.sleep(PAUSE)
         if not going_on(len(seconds)):
-            return np.array(seconds)
+            break
         start = time.perf_counter()
         ask(client, batch)
         seconds.append(time.perf_counter() - start)
+    return np.array(seconds)
 
 
 def beside_the_largest(address, work):
