@@ -59,6 +59,8 @@ _AMOUNT = rf"(?:\b|\B\.){NUMBER}(?:[ -]?(?:{_NAMES})\b| ?%|in\b| in\.?$)"
 _CURRENCY = r"\p{Sc}|\b(?:us|usd|eur|gbp|jpy|chf|cad|aud|inr|cny|rs|dollars?|euros?)\b"
 _EXPONENTS = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9}
 _SCALED = rf"\d ?(?:{'|'.join(_EXPONENTS)})\b"
+# `unify_amounts` changes no ASCII text without this.
+AMOUNT_SIGN = rf"\d[ -]?(?:(?:{_NAMES}|in|per ?cent)\b|%)|\bfl\.? ?oz"
 
 
 def unify_amounts(folded: pl.Series) -> pl.Series:

@@ -40,6 +40,9 @@ _ROMAN_NUMERAL = (
     rf"[^\s]\s+{any_word(numeral for numeral in _ROMAN if len(numeral) > 1)}"
     rf"|{SERIES_WORD}\.? [ivx]\b|\p{{L}}{{2}} [ivx](?:$|[:,)]| [-(]| of\b)"
 )
+_ORDINAL = r"(\d)(?:st|nd|rd|th)\b"
+# `in_digits` changes no text without this.
+NUMERAL_SIGN = rf"{_ORDINAL}|{any_word(_WORDS)}|\s{any_word(_ROMAN)}"
 
 
 def in_digits(folded: pl.Series) -> pl.Series:
@@ -48,7 +51,7 @@ def in_digits(folded: pl.Series) -> pl.Series:
     >>> in_digits(pl.Series(["twenty-first", "3rd", "rocky v", "x men ii"])).to_list()
     ['21', '3', 'rocky 5', 'x men 2']
     """
-    texts = folded.str.replace_all(r"(\d)(?:st|nd|rd|th)\b", "$1")
+    texts = folded.str.replace_all(_ORDINAL, "$1")
     texts = rewrite(texts, rf"\bper second\b|{_SPELLED}", _spelled_number)
     return rewrite(texts, _ROMAN_NUMERAL, _roman_number)
 

@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from linkwright.text.amounts import unify_amounts
+from linkwright.text.amounts import AMOUNT_SIGN, unify_amounts
 from linkwright.text.normalise import fold
-from linkwright.text.numerals import in_digits
+from linkwright.text.numerals import NUMERAL_SIGN, in_digits
 from linkwright.text.rewriting import any_word, per_distinct, replace_words, rewrite
 from linkwright.text.scripts import greek_names, romanised
 
@@ -58,6 +58,11 @@ STREET_WORD = any_word({*STREET_WORDS.values(), "way"})
 _COMPASS = {"n": "north", "s": "south", "e": "east", "w": "west"}
 _POINT = r"(?:[ns][ew]?|[ew])"
 _SHORT_DIRECTION = rf"^\d+ {_POINT}\b\.? |{STREET_WORD}\.?,? {_POINT}(?:$|[ ,.])"
+# A lowered text with none of these is standard already, which one pass over it can tell.
+_SIGNS = (
+    rf"[^ -%'-~]|^ | $|\b[a-z]\.[a-z](?:\.|$)|{any_word(_ABBREVIATIONS)}|{_SHORT_DIRECTION}"
+    rf"|{NUMERAL_SIGN}|{AMOUNT_SIGN}"
+)
 _FEW, _SHORT = 3_000, 300
 
 _recent: dict[str, str] = {}
@@ -73,7 +78,9 @@ def standardised(texts: pl.Series) -> pl.Series:
     """
     texts = texts.fill_null("")
     if len(texts) > _FEW:
-        return per_distinct(texts, _standardised)
+        lowered = texts.str.to_lowercase()
+        rows = lowered.str.contains(_SIGNS).arg_true()
+        return lowered.scatter(rows, per_distinct(texts.gather(rows), _standardised))
     # For few texts the patterns cost more than the work, and a job asks about the same again.
     listed = texts.to_list()
     found = {text: _recent.get(text) for text in listed}
