@@ -2,7 +2,8 @@
 
 Each tool is a whole process, from the same CSV files to links on disk, without labels. F1 is
 pairwise. Splink's is also given at the threshold that suits it best, chosen with the true links.
-`--real` instead forces the path for large tables on the small public sets.
+`--real` instead forces the path for large tables on the small public sets, and `--edges`
+gives the recall on either side of the sizes at which that path takes over.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from synthetic.tables import generate
 
 import linkwright
 from linkwright.datasets.records import LEIPZIG_FILES, load_leipzig
+from linkwright.linkers.tables.linker import LARGE_PAIRS, LARGE_ROWS
 
 SPLINK = ["splink==4.0.17", "duckdb==2.0.1"]
 SPLINK_SCRIPT = Path(__file__).parent / "peers" / "splink_link.py"
@@ -61,15 +63,32 @@ def forced():
         yield {"Data": name, "F1, usual path": f1(data), "F1, large path": large}
 
 
+def edges(seed):
+    for sources, targets in (30_000, 30_000), (30_001, 30_001), (20, 199_000), (20, 201_000):
+        source, target, gold = generate(targets, seed)
+        gold = gold.join(source[:sources], left_on="source_id", right_on="id", how="semi")
+        links = set(linkwright.link(source[:sources], target).pairs())
+        right = len(links & set(gold.rows()))
+        is_large = sources * targets > LARGE_PAIRS or sources + targets > LARGE_ROWS
+        yield {
+            "Rows": f"{sources:,} × {targets:,}",
+            "Path": "large" if is_large else "usual",
+            "Partners found": f"{right:,} of {len(gold):,}",
+            "Recall": f"{right / len(gold):.3f}",
+            "Precision": f"{right / max(len(links), 1):.3f}",
+        }
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--no-peer", action="store_true", help="leave Splink out")
     parser.add_argument("--real", action="store_true")
+    parser.add_argument("--edges", action="store_true")
     options = parser.parse_args()
-    if options.real:
-        print_table(list(forced()))
+    if options.real or options.edges:
+        print_table(list(forced() if options.real else edges(options.seed)))
         return
     tools = {"Linkwright": lambda a, b, output: [*LINKWRIGHT, "link", a, b, "-o", output]}
     with tempfile.TemporaryDirectory() as folder:

@@ -11,6 +11,7 @@ from linkwright.core.entities import Entities
 from linkwright.formats import write_table
 from linkwright.formats.tables import parts
 from linkwright.linkers.tables import linker as tables
+from linkwright.linkers.tables.large import estimate, weighing
 from linkwright.pipeline import survey
 from linkwright.pipeline.partitions import tables as partitioned
 from linkwright.pipeline.plans import Plan, sample_of
@@ -25,6 +26,8 @@ def small_parts(monkeypatch):
         (Plan, "batch_size", 200),
         (tables, "LARGE_ROWS", 500),
         (tables, "_FITTED_SOURCES", 400),
+        (estimate, "_LEAST_PLAUSIBLE", 100),
+        (weighing, "_LEAST_LINKS", 100),
         (partitioned, "SAMPLE_SIZE", 400),
     ]:
         monkeypatch.setattr(owner, name, value)

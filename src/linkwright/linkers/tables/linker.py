@@ -16,10 +16,11 @@ from linkwright.core.source import EntitySource
 from linkwright.encoders import Encoder, load_encoder
 from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.tables.candidates import RecordOverlap
-from linkwright.linkers.tables.comparison import Comparison, compare
+from linkwright.linkers.tables.comparison import Comparison, Measurements, compare
 from linkwright.linkers.tables.controls import ColumnControls
 from linkwright.linkers.tables.explanation import RowExplainer
 from linkwright.linkers.tables.fitting import adapted
+from linkwright.linkers.tables.large.weighing import reweighed
 from linkwright.linkers.tables.layout import Layout
 from linkwright.linkers.tables.meaning import Meanings
 from linkwright.linkers.tables.model import RecordModel
@@ -234,12 +235,15 @@ class TableLinker(BaseLinker):
         return Depth(top_k if isinstance(self.matcher, RankedMatcher) else 1, top_k)
 
     def _learner(self, sample_count: int, target_count: int) -> "Learn":
-        def learn(pairs: Candidates, known: tuple[Ints, Ints], views: RecordVectors) -> RecordModel:
+        def learn(
+            pairs: Candidates, known: tuple[Ints, Ints], views: RecordVectors
+        ) -> tuple[RecordModel, Measurements]:
             certain = pairs.contains(*known)
             # The sample competes for the whole target, and not only for the rows that it found.
             ends = Pairs(range(sample_count), range(target_count), pairs.sources, pairs.targets)
             competition = LargeCompetition(ends, certain, locate_rejected(self.rejected, pairs))
-            return self._for_this_job(self._compare(pairs, certain, views), competition)
+            comparison = self._compare(pairs, certain, views)
+            return self._for_this_job(comparison, competition), comparison.measured
 
         _logger.info("fitting on %s sources", f"{sample_count:,}")
         return learn
@@ -263,6 +267,10 @@ class TableLinker(BaseLinker):
         few_rows = min(len(pairs.source), len(pairs.target)) < _ROWS_TO_WEIGH
         if self._layout() is not None or few_rows or len(model.layout.pairs) < _COLUMNS_TO_WEIGH:
             return model
+        if isinstance(competition, LargeCompetition) and (
+            found := reweighed(model, comparison.measured, competition)
+        ):
+            return found
         return self_taught(model, comparison.measured, competition)
 
     def _layout(self) -> Layout | None:

@@ -85,6 +85,19 @@ def test_an_explanation_accounts_for_the_score(links):
     assert {"name", "birth_date"} <= {piece.name for piece in why.evidence}
 
 
+def test_a_small_share_of_the_sources_teaches_enough(root, monkeypatch):
+    """Few of a sampled source's rivals are sampled too. Clear pairs are only estimated."""
+    monkeypatch.setattr("linkwright.linkers.tables.linker._FITTED_SOURCES", 3_500)
+    generate = runpy.run_path(str(root / "benchmarks" / "synthetic" / "tables.py"))["generate"]
+    source, target, gold = generate(14_000, seed=3)
+    links = link(source, target)
+    assert f1(links, gold.rows()) > 0.985
+    best = max(links[:200], key=lambda found: (not found.alternatives, found.score))
+    why = links.explain(best.source_id)
+    assert "estimate" in {piece.name for piece in why.evidence}
+    assert why.rivals == pytest.approx(0, abs=0.05)
+
+
 def test_known_links_stand_and_rejected_ones_go(people, links):
     (first, taken), (second, _), wrong = links.pairs()[:3]
     steered = link(*people[:2], known=[(second, taken)], rejected=[wrong])

@@ -1,1 +1,1 @@
-"""Tables of millions of rows, in compiled loops. Importing these modules loads Numba."""
+"""Tables of millions of rows, in compiled loops. Importing most of these modules loads Numba."""

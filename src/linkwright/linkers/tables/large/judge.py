@@ -9,8 +9,9 @@ import polars as pl
 from linkwright.core.arrays import Floats, Ints
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
-from linkwright.linkers.tables.comparison import measure
+from linkwright.linkers.tables.comparison import Measurements, measure
 from linkwright.linkers.tables.large.candidates import Depth
+from linkwright.linkers.tables.large.estimate import Estimate
 from linkwright.linkers.tables.large.packed_records import PackedRecords
 from linkwright.linkers.tables.large.sampled import SampledCorpus
 from linkwright.linkers.tables.model import RecordModel
@@ -21,7 +22,9 @@ from linkwright.linkers.tables.records import RecordVectors
 # fewer than those without, and the surplus would pass for links.
 FITTED_DEPTH = Depth(10, 10)
 
-Learn: TypeAlias = Callable[[Candidates, tuple[Ints, Ints], RecordVectors], RecordModel]
+Learn: TypeAlias = Callable[
+    [Candidates, tuple[Ints, Ints], RecordVectors], tuple[RecordModel, Measurements]
+]
 
 
 class FittedPairs:
@@ -58,7 +61,10 @@ class SampleJudge:
     ) -> None:
         self._corpus, self._naming = SampledCorpus(), naming
         candidates = Candidates.from_pairs(*sides, pairs.rows, pairs.columns)
-        self.model = learn(candidates, pairs.known, RecordVectors(*records, self._corpus, naming))
+        views = RecordVectors(*records, self._corpus, naming)
+        self.model, measured = learn(candidates, pairs.known, views)
+        ends, own = (candidates.sources, candidates.targets), self.model.log_odds(measured)
+        self._estimate = Estimate.fit(views, self.model.layout, *ends, own)
         self._corpus.close()
 
     def views(self, source: PackedRecords, target: PackedRecords) -> RecordVectors:
@@ -73,8 +79,17 @@ class SampleJudge:
     def log_odds(
         self, source: PackedRecords, target: PackedRecords, rows: Ints, columns: Ints
     ) -> Floats:
-        """Return the own log-odds of these pairs."""
-        if not len(rows):
-            return np.zeros(0)
-        views = self.views(source, target)
-        return self.model.log_odds(measure(views, self.model.layout, rows, columns))
+        """Return the own log-odds of these pairs, among which are all of their sources'."""
+        log_odds, doubtful = np.zeros(len(rows)), np.arange(len(rows))
+        if len(rows) and self._estimate is not None:
+            log_odds, stands = self._estimate(self.views(source, target), rows, columns)
+            doubtful = np.flatnonzero(~stands)
+        if len(doubtful):
+            (ours, rows), (theirs, columns) = (
+                np.unique(ends[doubtful], return_inverse=True) for ends in (rows, columns)
+            )
+            views = self.views(source.take(ours), target.take(theirs))
+            log_odds[doubtful] = self.model.log_odds(
+                measure(views, self.model.layout, rows, columns)
+            )
+        return log_odds

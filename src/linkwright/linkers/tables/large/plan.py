@@ -16,7 +16,7 @@ from linkwright.core.arrays import Floats, Ints
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity
-from linkwright.core.explanations import Account
+from linkwright.core.explanations import Account, Evidence
 from linkwright.core.system.progress import track
 from linkwright.core.system.threads import thread_count
 from linkwright.kernels.logistic import sigmoid
@@ -146,6 +146,12 @@ class TablePlan(Plan):
         used, places = np.unique(rows, return_inverse=True)
         return self._log_odds(self.records(source.take(used)), places, columns)
 
+    def own_log_odds(self, source: PackedRecords, column: int) -> float | None:
+        """Return what one source's pair scored among that source's others, if it was found."""
+        rows, columns = self._find(source)
+        scores = self._log_odds(source, rows, columns)[columns == column]
+        return float(scores[0]) if len(scores) else None
+
     def explainer(self, source: Entities, target: Entities, head_start: float) -> "PlanExplainer":
         """Return what accounts for the scores of these sides' pairs."""
         return PlanExplainer(self, source, target, head_start)
@@ -183,8 +189,13 @@ class PlanExplainer:
 
     def __call__(self, source: Entity, target: Entity, score: float) -> Account | None:
         row, column = self.source.positions[source.id], self.target.positions[target.id]
-        views = self.plan.views(self.plan.records(self.source.take([row])), np.array([column]))
+        records = self.plan.records(self.source.take([row]))
+        views = self.plan.views(records, np.array([column]))
         model, only = self.plan.judge.model, np.zeros(1, np.int64)
         measured = measure(views, model.layout, only, only)
         found = account(model, measured, views, 0, 0)
-        return replace(found, base=found.base + self.head_start)
+        evidence = list(found.evidence)
+        own = self.plan.own_log_odds(records, column)
+        if own is not None and abs(gap := own - float(model.log_odds(measured)[0])) > 1e-6:
+            evidence.append(Evidence("estimate", "a clear pair is scored only roughly", gap))
+        return replace(found, evidence=evidence, base=found.base + self.head_start)
