@@ -37,7 +37,7 @@ PAIR = "café\tnoun\ta small café\ta little bar\texact\n"
         (read_annotations, "a.json", ZESHEL % ("w" * 300), "line 1: .*which is missing"),
         (read_annotations, "a.json", '{"context_left":"","label_id":[1]}', "line 1: expected text"),
         (lw.read_entities, "a.xml", LMF, "line 2: .*whole numbers"),
-        (read_pairs, "a.tsv", "Report\t\t\t\t\n" + PAIR, "line 1: both definitions are blank"),
+        (read_pairs, "a.tsv", PAIR + "Total\t\t\t\t\n", "line 2: both definitions are blank"),
     ],
     ids=range(8),
 )
@@ -120,3 +120,27 @@ def test_an_index_segment_filled_with_zeros(tmp_path):
     segment.write_bytes(bytes(segment.stat().st_size))
     with pytest.raises(lw.InputError, match="damaged; build it again"):
         lw.AliasIndex.open(tmp_path)
+
+
+@pytest.mark.filterwarnings("ignore:.*only the first three columns")
+@pytest.mark.parametrize(
+    ("title", "row"),
+    [
+        ("", "{},{},{}"),
+        ("", '"{}";"{}";"{}"'),
+        ("", "{}\t{}\t{}\t0.5"),
+        ("Our facts\t\t\n\t\t\n", "{}\t{}\t{}"),
+        ("Our facts,,\n,,\n", "{},{},{}"),
+    ],
+)
+def test_triples_saved_again_are_the_same_graph(save, title, row):
+    facts = [("ann", "born_in", "köln"), ("bob", "born_in", "köln"), ("köln", "part_of", "de")]
+    path = save(title + "".join(row.format(*fact) + "\n" for fact in facts), "a.csv")
+    assert sorted(lw.read_entities(path).graph.edge_table().rows()) == facts
+
+
+def test_rows_of_aliases_keep_their_further_columns(save):
+    rows = "id,alias,count,land,seen\nQ1,Köln,12,DE,a\nQ2,Paris,7,FR,\nQ1,Cologne,30,DE,b\n"
+    city, _ = lw.read_entities(save(rows, "a.csv"))
+    assert list(city.labels) == ["Cologne", "Köln"]
+    assert (city.properties["land"], city.properties["seen"]) == ("DE", ["a", "b"])

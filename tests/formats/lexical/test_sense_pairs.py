@@ -1,3 +1,5 @@
+import csv
+
 import pytest
 
 from linkwright.core.errors import InputError, LinkwrightWarning
@@ -35,10 +37,45 @@ def test_senses_owe_nothing_to_labels_order_or_header(tmp_path):
     assert len(right) == 2 and not set(left.ids) & set(right.ids)
 
 
+HEADER = "Lemma", "POS", "definition 1", "definition 2", "relation"
+SAVED_AGAIN = {
+    "plain": ROWS,
+    "comments": [("# Exported: 2020-01-02",), ("# Source: a, b, c and d",), *ROWS],
+    "title": [("Our pairs", "", "", "", ""), ("",) * 5, HEADER, *ROWS],
+    "remarks": [(*row, "checked" * (n % 2)) for n, row in enumerate(ROWS)],
+    "index": [(str(n), *row) for n, row in enumerate(ROWS)],
+    "headed index": [("", *HEADER), *((str(n), *row) for n, row in enumerate(ROWS))],
+    "other headers": [("lemma", "pos", "ours", "theirs", "verdict"), *ROWS],
+    "reversed": [row[::-1] for row in [HEADER, *ROWS]],
+}
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize("form", SAVED_AGAIN)
+def test_a_file_saved_again_gives_the_same_pairs(tmp_path, form, separator):
+    path = tmp_path / "again.csv"
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter=separator).writerows(SAVED_AGAIN[form])
+    assert is_pair_file(path)
+    assert read_pairs(path).equals(read_pairs(write(tmp_path, ROWS)))
+
+
+def test_columns_in_another_order_need_a_header(tmp_path):
+    with pytest.raises(InputError, match=r"line 1: .*in that order; .*head them"):
+        read_entities(write(tmp_path, [row[::-1] for row in ROWS]))
+
+
 def test_other_tables_are_not_pair_files(tmp_path):
     senses = [(f"s{n}", "bank", "noun", f"sense number {n}") for n in range(4)]
     links = [(f"a{n}", f"b{n}", "1", "0.9", "exact") for n in range(4)]
-    for rows in senses, [("id", "lemma", "pos", "definition"), *senses], links:
+    examples = [("bank", "noun", "a river side", "on the bank")] * 3
+    for rows in [
+        senses,
+        [("id", "lemma", "pos", "definition"), *senses],
+        [("lemma", "pos", "definition", "example"), *examples],
+        [("source_id", "target_id", *HEADER), *(("a", "b", *row) for row in ROWS)],
+        links,
+    ]:
         assert not is_pair_file(write(tmp_path, rows))
 
 

@@ -1,7 +1,8 @@
-"""Tab-separated triples, and tables whose header says that they are triples."""
+"""Triples in rows, known by their header or by how their nodes and relations recur."""
 
+import csv
 import re
-from itertools import filterfalse, islice
+from itertools import filterfalse, islice, takewhile
 from pathlib import Path
 
 import polars as pl
@@ -31,6 +32,7 @@ _PLAIN_HEADERS = (set(EDGES), {"subject", "predicate", "object"})
 _SAMPLE_LINES = 5000
 # An IRI or a path, a CURIE, a Wikidata property, snake_case or camelCase.
 _PREDICATE = re.compile(r"<?(\w+:/)?/\S+|\w+:[A-Za-z]\w*|P\d+|[a-z]*(_[a-z]+|[a-z][A-Z][a-z]*)+")
+_TITLE = re.compile(r"[^\t,;]*[\t,;]{2,}")
 _NUMBER = re.compile(r"[\W\d]+")
 
 
@@ -44,12 +46,7 @@ def is_triple_file(path: PathLike) -> bool:
     lines = _first_lines(path)
     if lines and _is_header(lines[0]):
         return True
-    rows = [
-        row
-        for line in lines
-        if len(row := line.rstrip().replace('"', "").split("\t")) == len(EDGES)
-    ]
-    return len(rows) * 2 > len(lines) and _reads_as_graph(rows)
+    return _reads_as_graph(_tab_rows(lines)) or _is_resaved(lines)
 
 
 def read_triples(path: PathLike) -> Entities:
@@ -60,10 +57,14 @@ def read_triples(path: PathLike) -> Entities:
         triples = triples_of(load_table(path))
     elif (first := _first_lines(path)) and _is_header(first[0]) and "\t" not in first[0]:
         triples = triples_of(load_table(path, lambda *_: True))
+    elif not (first and _is_header(first[0])) and _is_resaved(first):
+        triples = _leading_triples(load_table(path, lambda *_: False))
     else:
         headed = bool(first) and _is_header(first[0])
         names = distinct_names(_cells(first[0])) if headed else list(EDGES)
-        rows = tab_fields(file_lines(path).after(headed), names)
+        lines = file_lines(path)
+        titles = _count_titles(lines.frame["text"].head(_SAMPLE_LINES).to_list())
+        rows = tab_fields(lines.after(titles + headed), names)
         # No head is a literal, so quotes round it come from a program that quotes every field.
         quoted = rows.frame.to_series().str.contains('^".*"$').all()
         triples = triples_of(_without_quotes(rows) if quoted else rows)
@@ -91,7 +92,41 @@ def _without_quotes(table: Table) -> Table:
 
 def _first_lines(path: PathLike) -> list[str]:
     lines = (line for _, line in numbered_lines(read_start(path)))
-    return list(islice(filterfalse(re.compile(SKIPPED).search, lines), _SAMPLE_LINES))
+    first = list(islice(filterfalse(re.compile(SKIPPED).search, lines), _SAMPLE_LINES))
+    return first[_count_titles(first) :]
+
+
+def _count_titles(lines: list[str]) -> int:
+    """Count the first lines that hold one cell, padded as a spreadsheet pads a title."""
+    return len(list(takewhile(_TITLE.fullmatch, lines)))
+
+
+def _tab_rows(lines: list[str]) -> list[list[str]]:
+    """Return the lines of three fields, if most are such."""
+    rows = (line.rstrip().replace('"', "").split("\t") for line in lines)
+    whole = [row for row in rows if len(row) == len(EDGES)]
+    return whole if len(whole) * 2 > len(lines) else []
+
+
+def _is_resaved(lines: list[str]) -> bool:
+    """Tell triples with no header that have another separator, or further columns."""
+    if not lines or _tab_rows(lines) or any(map(is_header_word, _cells(lines[0])[::2])):
+        return False
+    for separator in "\t;,":
+        try:
+            rows = [row[:3] for row in csv.reader(lines, delimiter=separator) if len(row) > 2]
+        except csv.Error:
+            continue
+        # Far more tables than graphs come so, and the relations must look the part.
+        if 2 * sum(bool(_PREDICATE.fullmatch(row[1][:200])) for row in rows) > len(lines):
+            return rows[0][1] in (row[1] for row in rows[1:]) and _reads_as_graph(rows)
+    return False
+
+
+def _leading_triples(table: Table) -> pl.DataFrame:
+    if table.frame.width > len(EDGES):
+        warn(f"{table.name}: only the first three columns are read, as head, relation and tail")
+    return triples_of(Table(table.name, table.frame[:, : len(EDGES)], table.lines))
 
 
 def _cells(line: str) -> list[str]:
@@ -108,6 +143,8 @@ def _is_header(line: str) -> bool:
 
 
 def _reads_as_graph(rows: list[list[str]]) -> bool:
+    if not rows:
+        return False
     heads, relations, tails = zip(*rows, strict=True)
     kinds = set(relations)
     predicates = sum(bool(_PREDICATE.fullmatch(kind)) for kind in kinds if len(kind) < 200)

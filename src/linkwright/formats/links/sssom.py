@@ -33,7 +33,7 @@ from linkwright.formats.tables.grid import find_table, lists_as_text
 from linkwright.formats.tables.header_words import header_words
 from linkwright.formats.tables.json_rows import read_values
 from linkwright.formats.tables.records import from_records
-from linkwright.formats.tables.table import Table, first_true, trimmed
+from linkwright.formats.tables.table import Table, first_true
 
 _BUILT_IN = {
     "linkml": "https://w3id.org/linkml/",
@@ -271,7 +271,7 @@ def _table(body: str, name: str, skipped: int) -> Table:
     widths = None if grid.widths is None else grid.widths.clip(lower_bound=grid.widths[0])
     lines = None if grid.lines is None else grid.lines + skipped
     table = find_table(replace(grid, lines=lines, widths=widths), lambda *_: True)
-    frame = _tidy(table.frame)
+    frame = pl.DataFrame({_slot(column.name): column for column in table.frame})
     for end in _ENDS.values():
         if f"{end}_id" not in frame.columns and f"{end}_type" in frame.columns:
             frame = frame.with_columns(pl.lit(None, pl.String).alias(f"{end}_id"))
@@ -294,7 +294,8 @@ def _slot(header: str) -> str:
 
 
 def _tidy(frame: pl.DataFrame) -> pl.DataFrame:
-    return pl.DataFrame({_slot(c.name): trimmed(c) for c in lists_as_text(frame)})
+    cells = lists_as_text(frame).select(pl.all().str.strip_chars().replace("", None))
+    return pl.DataFrame({_slot(column.name): column for column in cells})
 
 
 def _from_json(text: str, name: str) -> pl.DataFrame:

@@ -19,9 +19,12 @@ def group_alias_rows(table: Table) -> Table:
         [c for c in table.frame if header_key(c.name) in headers and c.dtype == pl.String]
         for headers in _HEADERS
     ]
-    if table.frame.width != len(_HEADERS) or not all(found):
+    if not all(found):
         return table
     ids, aliases, given = (trimmed(columns[0]) for columns in found)
+    others = table.frame.drop(ids.name, aliases.name, given.name)
+    if others.width and (ids.is_unique().all() or "alias_counts" in others):
+        return table
     for column in (ids, aliases):
         if (row := first_true(column.is_null())) is not None:
             raise table.error(row, f"the cell in column {column.name!r} is blank")
@@ -42,4 +45,13 @@ def group_alias_rows(table: Table) -> Table:
         .agg(pl.all().sort_by(count, descending=True, maintain_order=True))
         .with_columns(count.cast(pl.List(pl.String)))
     )
-    return Table(table.name, grouped)
+    return Table(table.name, grouped.hstack(_per_concept(others, ids)))
+
+
+def _per_concept(others: pl.DataFrame, ids: pl.Series) -> list[pl.Series]:
+    """Return each further column with a concept's one value, or as lists if some have several."""
+    if not others.width:
+        return []
+    values = pl.exclude(ids.name).explode().drop_nulls().unique(maintain_order=True)
+    lists = others.with_columns(ids).group_by(ids.name, maintain_order=True).agg(values)
+    return [c if (c.list.len() > 1).any() else c.list.first() for c in lists.drop(ids.name)]

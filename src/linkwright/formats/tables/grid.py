@@ -14,7 +14,7 @@ import polars as pl
 from linkwright.core.errors import InputError, warn
 from linkwright.formats.tables.header_words import is_header_word, shape
 from linkwright.formats.tables.headers import under_groups, without_second_header
-from linkwright.formats.tables.table import Table, frame_of, trimmed
+from linkwright.formats.tables.table import Table, frame_of
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ def starts_with_header(table: Table) -> bool:
 
 def find_table(grid: Table, has_header: HeaderTest) -> Table:
     """Drop blank rows, blank columns and a title, name the columns, and refuse ragged rows."""
-    filled = pl.DataFrame([trimmed(column).is_not_null() for column in grid.frame])
+    filled = grid.frame.select(pl.all().str.contains(r"\S").fill_null(False))
     if not filled.width or not (used := filled.select(pl.any_horizontal("*")).to_series()).any():
         raise InputError(grid.name, "the file is empty")
     table = grid.keep(used)

@@ -15,7 +15,7 @@ import polars as pl
 
 from linkwright.core.errors import InputError
 from linkwright.formats.io import limits
-from linkwright.formats.tables.table import Table, frame_of
+from linkwright.formats.tables.table import Table, blanks_as_null, frame_of
 
 _EXACT_INTEGERS = 2**53
 
@@ -135,7 +135,7 @@ def _series(table: Table, name: str, height: int, values: list[Any]) -> pl.Serie
     values.extend([None] * (height - len(values)))
     try:
         if list not in set(map(type, values)):
-            return pl.Series(values, dtype=pl.String).replace("", None)
+            return blanks_as_null(pl.Series(values, dtype=pl.String))
         # One flat column, grouped again, is far quicker than a Polars list per row.
         lists = [value if isinstance(value, list) else [value or None] for value in values]
         flat = pl.DataFrame(

@@ -65,7 +65,12 @@ def trimmed(column: pl.Series) -> pl.Series:
     """Strip the space around each text. What is left blank becomes null, or leaves its list."""
     if column.dtype == pl.List:
         return column.list.eval(pl.element().str.strip_chars().replace("", None)).list.drop_nulls()
-    return column.str.strip_chars().replace("", None)
+    return blanks_as_null(column.str.strip_chars())
+
+
+def blanks_as_null(column: pl.Series) -> pl.Series:
+    """Make empty texts null. Looking first is far quicker, which tells in a wide table."""
+    return column.replace("", None) if (column == "").any() else column
 
 
 def frame_of(columns: Sequence[pl.Series], names: Iterable[str | None]) -> pl.DataFrame:
