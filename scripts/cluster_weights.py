@@ -8,54 +8,33 @@ that it has not seen. Fit them again whenever it changes. Needs the `fit` extra.
 """
 
 import argparse
-import runpy
-import tempfile
 import warnings
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import polars as pl
+from cluster_model.sets import CLUSTER_SETS, MOST_ROWS, tables_to_fit
 from judge_fitting import fit_judge, left_out, read_judges, write_judges
 from scipy.sparse import coo_array
-from table_model import generated
 
 from linkwright.eval.clusters.scores import score_clusters
+from linkwright.kernels.logistic import sigmoid
 from linkwright.linkers import dedupe
 from linkwright.linkers.dedupe import grouping
 from linkwright.linkers.dedupe.job import Job
 from linkwright.linkers.dedupe.options import DedupeOptions
 from linkwright.linkers.dedupe.pairs import PairFinder, Survey
 from linkwright.linkers.dedupe.reading import read_tables, stacked
-from linkwright.linkers.dedupe.scoring import LONE_WORD, RowScorer
-from linkwright.matching.clustering import Constraints, components
+from linkwright.linkers.dedupe.scoring import LONE_WORD, RowPairs
+from linkwright.matching.clustering import Constraints
 from linkwright.pipeline.judge import Judge, shipped_judges
 from linkwright.sources.clusters.stack import Stack
 
-CLUSTER_SETS = {
-    "fake-1000": "people",
-    "historical-50k": "people",
-    "chicago": "places",
-    "geo-all": "places",
-    "patstat": "firms",
-    "musicbrainz-all": "media",
-    "shopee-all": "products",
-}
-# Pairs of tables that are stacked into one. Those with the rows of a set above are not.
-TABLE_SETS = {
-    "tables/oaei-restaurants": "places",
-    "tables/imdb-tmdb": "media",
-    "tables/transactions": "payments",
-    "tables/hotel-rooms": "names",
-    "tables/autofj": "names",
-}
-GENERATED = "generated"
-# People who share homes, from other seeds than the benchmark's: rows, and the share of copies kept.
-SYNTHETIC = Path(__file__).parents[1] / "benchmarks/synthetic/tables.py"
-HOUSEHOLDS = [(rows, share) for rows in (60, 400, 1_500) for share in (0, 0.15, 1)]
-MOST_ROWS, JOINS_PER_ROUND = 2_000, 4_000
+JOINS_PER_WEIGHT, IMAGINED_JOINS, MOST_PAIRS = 1_000, 30, 40_000
+EAGER = 0.35  # a threshold at which clustering also meets the joins that follow a wrong one
 
 RISING = [
     *(f"{which} {name}" for which in ("mean", "best", "worst") for name in ("own", "agreement")),
@@ -71,17 +50,30 @@ RISING = [
 ]
 JOIN_SIGNS = dict.fromkeys(RISING, 1) | {
     "pooled differences": -1,
+    "steady differences": -1,
+    "steadiest difference": -1,
+    "steady but unseen": -1,
+    "differences from the larger": -1,
+    "own below the larger's": -1,
+    "likeness below the smaller's": -1,
     "strongest conflict": -1,
     **{
         f"mean {kind}conflict": -1 for kind in ("", "name ", "person ", "date ", "person and date ")
     },
     "mean unlike cells": -1,
     "share of the smaller's pairs": 1,
-    "mean namesakes": -1,
+    "mean namesakes": 0,
+    "mean same name": 1,
+    "mean vouched": 1,
+    "mean conflicts": -1,
+    "mean unlike facts": -1,
+    "mean unlike namesakes": -1,
+    "mean like facts": 1,
+    "mean unusual differences": -1,
+    "mean most unusual difference": -1,
+    "mean only a person's name": -1,
     "mean name spelling": 1,
     f"mean {LONE_WORD}": -1,
-    "names of people": 0,
-    "names of organisations": 0,
     # Size must never speak for a join, or one wrong cluster would swallow the table.
     "smaller size": -1,
     "larger size": -1,
@@ -101,36 +93,63 @@ ROW_SIGNS = {
 
 @dataclass(frozen=True)
 class Example:
-    """A table's judged pairs, each distinct row's gold cluster, and its share of the fit."""
+    """A table's judged pairs, and its share of the fit.
+
+    Args:
+        places: Which distinct row each row is.
+        row_gold: Each row's gold cluster.
+    """
 
     name: str
     family: str
-    survey: Survey
-    gold: np.ndarray
     weight: float
+    survey: Survey
+    pairs: RowPairs
+    places: np.ndarray
+    row_gold: np.ndarray
+
+    @property
+    def gold(self):
+        """Each distinct row's gold cluster."""
+        return self.row_gold[np.unique(self.places, return_index=True)[1]]
+
+    def lessons(self):
+        return grouping.Lessons.learn(self.survey, Constraints())
+
+    def some_pairs(self):
+        """Return those of some whole clusters, in runs of like names, which keeps look-alikes."""
+        gold, pairs = self.gold, self.pairs
+        _, firsts, clusters = np.unique(gold, return_index=True, return_inverse=True)
+        kept = (firsts[clusters] * 10 / len(gold)) % 1 < MOST_PAIRS / max(len(pairs), 1)
+        return pairs.take(kept[pairs.left] & kept[pairs.right])
 
 
 class Recorder:
     """Passes for the judge of joins, and keeps some of those that it is asked about, labelled."""
 
-    def __init__(self, example, judge):
-        self.example, self.judge, self.seen = example, judge, []
-        pairs = example.survey.pairs
-        self.gold = example.gold[np.union1d(pairs.left, pairs.right)]
+    def __init__(self, gold):
+        self.gold, self.seen = gold, []
 
-    def weigh(self, _, joins, state, places):
+    def weigh(self, judge, joins, state, places):
         features = joins.features(state, places)
-        log_odds = self.judge.log_odds(features)
-        rate = min(1, JOINS_PER_ROUND / len(state.sizes) / 4) * np.where(
-            np.abs(log_odds) > 4, 0.15, 1
-        )
-        kept = np.random.default_rng(len(self.seen)).random(len(places)) < rate
-        bridges = state.bridges.take(places[kept])
+        log_odds = judge.log_odds(features)
+        bridges = state.bridges.take(places)
         label = true_share(state.labels, self.gold, bridges.left, bridges.right)
-        stakes = np.sqrt(state.sizes[bridges.left] * state.sizes[bridges.right]).clip(None, 40)
-        rows = pl.DataFrame({name: features[name][kept].astype(np.float32) for name in features})
-        self.seen.append(rows.with_columns(label=label, count=stakes / rate[kept]))
+        stakes = np.sqrt(state.sizes[bridges.left] * state.sizes[bridges.right]).clip(None, 20)
+        rows = pl.DataFrame({name: features[name].astype(np.float32) for name in features})
+        self.seen.append(rows.with_columns(label=label, count=stakes, chance=sigmoid(log_odds)))
         return log_odds
+
+    def sample(self, weight):
+        """Return mostly doubtful joins, counted so that a table with few duplicates matters too."""
+        rows = pl.concat(self.seen)
+        label, count, chance = (rows[name].to_numpy() for name in ("label", "count", "chance"))
+        interest = np.maximum(np.abs(label - chance), chance * (1 - chance)) + 0.02
+        interest *= np.sqrt(count)
+        rate = np.minimum(interest * JOINS_PER_WEIGHT * weight / interest.sum(), 1)
+        kept = np.random.default_rng(0).random(len(rows)) < rate
+        at_stake = count @ (label + chance) / 2 + IMAGINED_JOINS
+        return rows.with_columns(count=count / rate / at_stake * weight).filter(kept)
 
 
 def true_share(labels, gold, left, right):
@@ -151,106 +170,25 @@ def table_judge(folder, family):
     return using("linkwright.linkers.tables", read_judges(path) if path and path.exists() else {})
 
 
-def read(path):
-    return pl.read_csv(path, infer_schema=False)
-
-
-def surveyed(tables, gold):
-    """Return the judged pairs of frames, and the gold cluster of each distinct row."""
-    options = DedupeOptions(
-        tables, id_column={f"table{n + 1}": t.columns[0] for n, t in enumerate(tables)}
-    )
-    job = Job(stacked(read_tables(options), Stack(), []))
-    finder = PairFinder(job.table, RowScorer(job.table, {}), whole=True)
-    finder.search(np.arange(len(job.table)))
-    return finder.survey(), np.asarray(gold)[job.table.firsts]
-
-
-def some_clusters(gold, rows, random):
-    """Mark whole clusters, of about this many rows together."""
-    return random.random(gold.max() + 1)[gold] < rows / len(gold)
-
-
-def thinned(gold, random):
-    """Mark one row of each cluster and a few more, as most tables have few duplicates."""
-    order = random.permutation(len(gold))
-    kept = random.random(len(gold)) < 0.12 * (gold.max() + 1) / len(gold)
-    kept[order[np.unique(gold[order], return_index=True)[1]]] = True
-    return kept
-
-
-def tables_to_fit(shared, scratch):
-    """Yield the name, family, frames, gold clusters and weight of each table."""
-    random = np.random.default_rng(0)
-    for name, family in CLUSTER_SETS.items():
-        table, gold = (
-            read(shared / "data/clusters" / name / f"{n}.csv") for n in ("table", "clusters")
-        )
-        gold = table.join(gold, "id", maintain_order="left")["cluster"].rank("dense").to_numpy() - 1
-        yield name, family, [table], gold, 3
-        few = thinned(gold, random)
-        few &= some_clusters(gold, MOST_ROWS * len(gold) / few.sum(), random)
-        yield f"{name}, thinned", family, [table.filter(few)], gold[few], 1
-        for rows in 25, 200:
-            if (
-                few := some_clusters(gold, rows, random) & (random.random(len(gold)) < 0.7)
-            ).sum() > 2:
-                yield f"{name}, {rows} rows", family, [table.filter(few)], gold[few], 0.1
-    households = runpy.run_path(str(SYNTHETIC))["with_duplicates"]
-    for seed, (rows, share) in enumerate(HOUSEHOLDS, 100):
-        table, gold = households(rows, seed)
-        kept = gold["gold_cluster"].is_first_distinct().to_numpy() | (random.random(rows) < share)
-        table = (
-            table.drop(["email", "birth_date", "city", "postcode"][seed % 4]) if seed % 3 else table
-        )
-        yield (
-            f"households {seed}",
-            "people",
-            [table.filter(kept)],
-            gold["gold_cluster"].to_numpy()[kept],
-            1,
-        )
-    generated.write(scratch)
-    places = {shared / "data" / name: family for name, family in TABLE_SETS.items()}
-    for place, family in (places | {scratch: GENERATED}).items():
-        folders = sorted(path.parent for path in place.rglob("gold.csv"))
-        folders = folders[:: 4 if family == GENERATED else 6]
-        for folder in folders:
-            a, b, links = (read(folder / f"{name}.csv") for name in ("a", "b", "gold"))
-            ends = [
-                t[:, 0].to_frame("id").with_row_index(offset=n) for t, n in ((a, 0), (b, len(a)))
-            ]
-            pairs = [
-                links[:, n].replace_strict(e["id"], e["index"]).to_numpy()
-                for n, e in enumerate(ends)
-            ]
-            gold = components(len(a) + len(b), *pairs)
-            kept = some_clusters(gold, MOST_ROWS, random)
-            frames = [a.filter(kept[: len(a)]), b.filter(kept[len(a) :])]
-            weight = (9 if family == GENERATED else 1) / len(folders)
-            yield (
-                folder.name,
-                folder.name.partition("-")[0] if family == GENERATED else family,
-                frames,
-                gold[kept],
-                weight,
-            )
+def example_of(name, family, tables, gold, weight):
+    ids = {f"table{n + 1}": table.columns[0] for n, table in enumerate(tables)}
+    table = Job(stacked(read_tables(DedupeOptions(tables, id_column=ids)), Stack(), [])).table
+    finder = PairFinder.of(table.rows, {}, whole=True)
+    finder.search(np.arange(len(table)))
+    pairs = finder.completed()
+    return Example(name, family, weight, finder.survey, pairs, table.places, np.asarray(gold))
 
 
 def examples_of(shared, table_fits):
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, family, tables, gold, weight in tables_to_fit(shared, Path(scratch)):
-            # The shipped judge is readier to pair housemates than one that has seen no people.
-            with table_judge(table_fits, "" if name.startswith("households") else family):
-                yield Example(name, family, *surveyed(tables, gold), weight)
+    for name, family, *rest in tables_to_fit(shared):
+        with table_judge(table_fits, family):
+            yield example_of(name, family, *rest)
 
 
 def as_table(examples, frames):
-    """Put the examples' rows together, each example with its own share of the weight."""
+    """Put the examples' rows together."""
     parts = [
-        frame.with_columns(
-            pl.col("count") / pl.col("count").sum() * e.weight, family=pl.lit(e.family)
-        )
+        frame.with_columns(family=pl.lit(e.family))
         for e, frame in zip(examples, frames, strict=True)
         if frame is not None and len(frame)
     ]
@@ -258,23 +196,32 @@ def as_table(examples, frames):
 
 
 def joins_met(example, judge):
-    recorder = Recorder(example, judge)
-    with patch.object(grouping, "_weigh", recorder.weigh):
-        grouping.group(example.survey, Constraints(), 0.35, judge)
-    return pl.concat(recorder.seen) if recorder.seen else None
+    pairs = example.some_pairs()
+    recorder = Recorder(example.gold[np.union1d(pairs.left, pairs.right)])
+    with using(dedupe.__name__, {"join": judge}):
+        lessons = replace(example.lessons(), threshold=EAGER)
+        with patch.object(grouping, "_weigh", recorder.weigh):
+            grouping.group(pairs, lessons, Constraints())
+    return recorder.sample(example.weight) if recorder.seen else None
 
 
 def rows_placed(example, judge):
-    found = grouping.group(example.survey, Constraints(), None, judge)
-    size = example.survey.size
-    scored = score_clusters(
-        pl.DataFrame({"cluster": found.labels(size), "gold_cluster": example.gold})
-    )
-    places = np.full(size, -1)
-    places[found.rows] = np.arange(len(found.rows))
-    rows = pl.DataFrame({name: values[places] for name, values in found.membership().items()})
-    rows = rows.with_columns(label=scored.outcomes["belongs"].cast(float), count=1.0)
-    return rows.gather_every(size // MOST_ROWS + 1)
+    with using(dedupe.__name__, {"join": judge}):
+        found = grouping.group(example.some_pairs(), example.lessons(), Constraints())
+    if not len(found.rows):
+        return None
+    clusters = pl.DataFrame({"cluster": found.labels, "gold_cluster": example.gold[found.rows]})
+    belongs = score_clusters(clusters).outcomes["belongs"].cast(float)
+    rows = pl.DataFrame(found.membership()).with_columns(label=belongs)
+    rows = rows.gather_every(len(rows) // MOST_ROWS + 1)
+    return rows.with_columns(count=example.weight / len(rows))
+
+
+def scores(example, judges):
+    with using(dedupe.__name__, judges):
+        labels, chances = grouping.group_all(example.pairs, example.lessons(), Constraints())
+    found = {"cluster": labels[example.places], "probability": chances[example.places]}
+    return score_clusters(pl.DataFrame({**found, "gold_cluster": example.row_gold})).metrics
 
 
 def fitted(rows, signs, **more):
@@ -282,28 +229,28 @@ def fitted(rows, signs, **more):
 
 
 def fit_joins(rows):
-    return fitted(
-        rows, JOIN_SIGNS, trees=150, leaves=12, min_data_in_leaf=200, feature_fraction=0.5
-    )
+    return fitted(rows, JOIN_SIGNS, trees=150, leaves=12, min_data_in_leaf=60, feature_fraction=0.5)
 
 
-def fit_all(examples):
-    """Return the judges without each family, and under "" with all.
+def fit_join_judges(examples):
+    """Return the judge of joins without each family, and under "" with all.
 
     A judge is fitted to the joins that clustering meets under the one before it (Ross and others
     2011, "A reduction of imitation learning and structured prediction to no-regret online
-    learning"). Rows' probabilities are fitted to the clusters of judges with and without their
-    family, as a user's table may be of either kind.
+    learning").
     """
-    judge = Judge({"mean own": 0.5, "pooled agreement": 0.3}, 1.0)
+    judge = Judge({"mean own": 0.4, "pooled agreement": 0.3, "mean same name": 2.0}, 1.0)
     first = as_table(examples, [joins_met(example, judge) for example in examples])
     judge = fit_joins(first.gather_every(3))
     joins = as_table(examples, [joins_met(example, judge) for example in examples])
     joins = pl.concat([first.gather_every(5), joins.gather_every(2)])
-    judges = left_out(joins["family"], lambda kept: {"join": fit_joins(joins.filter(kept))})
+    return left_out(joins["family"], lambda kept: {"join": fit_joins(joins.filter(kept))})
+
+
+def fit_all(examples):
+    """Add the rows' probabilities, fitted to clusters by judges that lack the rows' family."""
+    judges = fit_join_judges(examples)
     rows = as_table(examples, [rows_placed(e, judges[e.family]["join"]) for e in examples])
-    seen = as_table(examples, [rows_placed(e, judges[""]["join"]) for e in examples])
-    rows = pl.concat([rows, seen])
     for family, own in judges.items():
         for name, signs in ROW_SIGNS.items():
             kept = (pl.col("family") != family) & ((pl.col("size") == 1) == (name == "alone"))
@@ -311,13 +258,15 @@ def fit_all(examples):
     return judges
 
 
-def report(shared, table_fits, judges):
-    """Print `check.py`'s figures for each set, by judges that saw nothing of its family."""
-    check = runpy.run_path(str(shared / "check.py"))
-    for name, family in CLUSTER_SETS.items():
-        with table_judge(table_fits, family), using(dedupe.__name__, judges[family]):
-            figures = check["clusters"](shared / "data/clusters" / name)
-        print(f"{name:16} without {family:9}", *(f"{k} {v:.3f} " for k, v in figures.items()))
+def report(examples, judges):
+    """Print each public set's figures, by judges that saw nothing of its family."""
+    for example in examples:
+        if example.name.removesuffix(", thinned") in CLUSTER_SETS:
+            found = scores(example, judges[example.family])
+            shown = (
+                f"{k} {found[k]:.3f} " for k in ("precision", "recall", "f1", "calibration_error")
+            )
+            print(f"{example.name:24} without {example.family:9}", *shown, flush=True)
 
 
 def main():
@@ -326,9 +275,10 @@ def main():
     parser.add_argument("--table-fits", type=Path, required=True)
     options = parser.parse_args()
     warnings.simplefilter("ignore")
-    judges = fit_all(list(examples_of(options.shared, options.table_fits)))
+    examples = list(examples_of(options.shared, options.table_fits))
+    judges = fit_all(examples)
     write_judges(Path(dedupe.__file__).with_name("weights.json"), judges[""])
-    report(options.shared, options.table_fits, judges)
+    report(examples, judges)
 
 
 if __name__ == "__main__":

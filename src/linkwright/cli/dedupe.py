@@ -30,6 +30,10 @@ def _options(
         float | None,
         Option(metavar="P", help="The least probability at which two clusters are joined."),
     ] = None,
+    min_precision: Annotated[
+        float | None,
+        Option(metavar="P", help="Or the share of the joins that should be right."),
+    ] = None,
     ignore: Ignore = None,
     must_agree: MustAgree = None,
     compare: Compare = None,

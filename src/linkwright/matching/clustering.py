@@ -21,6 +21,7 @@ _TURNS = 3
 _MEMBERS_PER_GUEST = 4
 # A join this far below the threshold is weighed again only when one of its own clusters grows.
 _HOPELESS = 2.0
+_FEW_PARTS = 4
 
 
 def _no_pairs() -> Ints:
@@ -42,6 +43,16 @@ class Constraints:
     apart: Ints = field(default_factory=_no_pairs)
     closed: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     values: tuple[Ints, ...] = ()
+
+    def among(self, items: Ints) -> "Constraints":
+        """Return what holds of some items, given in order, by their places among those."""
+
+        def placed(named: Ints) -> Ints:
+            inside = np.atleast_2d(np.isin(named, items)).all(axis=0)
+            return np.searchsorted(items, named[..., inside])
+
+        together, apart, closed = map(placed, (self.together, self.apart, self.closed))
+        return Constraints(together, apart, closed, tuple(each[items] for each in self.values))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,13 +84,29 @@ class Bridges:
         keys = low * (high.max() + 1) + high
         order = np.argsort(keys, kind="stable")
         starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
-        sums = np.add.reduceat(self.sums[order], starts)
-        highs = np.maximum.reduceat(self.highs[order], starts)
-        return Bridges(low[order[starts]], high[order[starts]], sums, highs)
+        firsts, counts = order[starts], np.diff(starts, append=len(order))
+        sums, highs = self.sums.take(firsts, axis=0), self.highs.take(firsts, axis=0)
+        # Most bridges have few parts, and `reduceat` is slow over many short runs of rows.
+        for part in range(1, _FEW_PARTS):
+            some = np.flatnonzero((counts > part) & (counts <= _FEW_PARTS))
+            places = order[starts[some] + part]
+            sums[some] += self.sums[places]
+            highs[some] = np.maximum(highs[some], self.highs[places])
+        if len(many := np.flatnonzero(counts > _FEW_PARTS)):
+            places = order[np.repeat(counts > _FEW_PARTS, counts)]
+            starts = np.cumsum(counts[many]) - counts[many]
+            sums[many] = np.add.reduceat(self.sums[places], starts)
+            highs[many] = np.maximum.reduceat(self.highs[places], starts)
+        return Bridges(low[firsts], high[firsts], sums, highs)
 
 
 class Agglomeration:
     """Clusters as they grow. Each goes by the position of one of its items.
+
+    What becomes of a connected component does not depend on which others grow beside it.
+
+    Args:
+        names: Rising numbers by which ties are broken; by default the items' positions.
 
     Attributes:
         bridges: Between the present clusters, where no constraint forbids a join.
@@ -92,7 +119,10 @@ class Agglomeration:
         even: Whether it was then as large as the one that took it in.
     """
 
-    def __init__(self, size: int, pairs: Bridges, constraints: Constraints) -> None:
+    def __init__(
+        self, size: int, pairs: Bridges, constraints: Constraints, names: Ints | None = None
+    ) -> None:
+        self._names = np.arange(size) if names is None else names
         self.bridges, self.log_odds = pairs, np.full(len(pairs), np.nan)
         self.sizes = np.ones(size, np.int64)
         self.inner = np.zeros((size, pairs.sums.shape[1]), pairs.sums.dtype)
@@ -142,7 +172,7 @@ class Agglomeration:
         best = _highest(size, left, right, log_odds)
         fit = log_odds >= np.minimum(np.maximum(best[left], best[right]) - _NEARLY_BEST, _SURE)
         # Scattered, since ties in the order of positions would join one pair of a chain a round.
-        ties = (left * 2_654_435_761 + right * 40_503) % 1_000_003
+        ties = (self._names[left] * 2_654_435_761 + self._names[right] * 40_503) % 1_000_003
         order = np.flatnonzero(fit)[np.lexsort((right[fit], left[fit], ties[fit], log_odds[fit]))]
         likely, left, right, log_odds = likely[order], left[order], right[order], log_odds[order]
         swap = self.sizes[right] > self.sizes[left]

@@ -51,7 +51,7 @@ def test_neither_order_nor_ids_nor_division_into_tables_matters(people):
 
 def test_the_search_by_keys_does_as_well_as_the_exact_one(people):
     table, gold = people(3_000)
-    with patch("linkwright.linkers.dedupe.scoring.LARGE_ROWS", 0):
+    with patch("linkwright.linkers.dedupe.pairs.LARGE_ROWS", 0):
         clusters = dedupe(table)
     by_keys, exact = (
         score_clusters(each.to_frame().join(gold, "id")).metrics["f1"]

@@ -4,13 +4,14 @@ Two tables show only each row's best partner. Clusters also show how unlike two 
 so they give better rates for the model of Fellegi and Sunter (1969).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linkwright.core.arrays import Floats, Ints
 from linkwright.kernels.logistic import fit_logistic
 from linkwright.linkers.dedupe.pairs import Survey
+from linkwright.linkers.dedupe.scoring import RowPairs
 from linkwright.linkers.dedupe.search import evenly
 from linkwright.linkers.tables.columns import LEVELS, MISSING
 from linkwright.linkers.tables.fitting import MATCH_COUNTS
@@ -41,33 +42,57 @@ class Agreement:
     surprises: Floats
 
 
-def learn_agreement(survey: Survey, matches: Floats) -> Agreement:
-    """Weigh the cells of all pairs, given how far each pair counts as a duplicate."""
-    pairs, used = survey.pairs, evenly(len(matches), _FITTED_PAIRS)
-    counts = np.array([_counts(levels, matches[used]) for levels in pairs.levels[used].T])
-    match_rates = _shares(counts + MATCH_COUNTS)
-    by_level = np.log(match_rates / _shares(survey.chance_counts + _CHANCE_COUNTS))
-    worth = ((counts + match_rates) * by_level).sum(axis=1)
-    columns = np.sort(np.argsort(-worth, kind="stable")[:_MOST_COLUMNS])
+@dataclass(frozen=True, eq=False)
+class ColumnWorth:
+    """What has been learnt of the most telling `columns` of the pairs' levels.
 
-    levels = pairs.levels[:, columns]
-    # An equal value says as much as it is rare (Winkler 1989), and a like one no more.
-    equal = (np.log(match_rates[columns, -1]) - np.log(survey.shares[:, columns])).clip(0)
-    ratios = np.where(levels == LEVELS - 1, equal, np.minimum(by_level[columns, levels], equal))
-    ratios = np.where(levels == MISSING, 0, ratios).astype(np.float32)
-    agrees, differs = ratios.clip(0), ratios.clip(None, 0)
-    prior = np.array([-np.log(survey.size) / 2, *np.repeat([_AGREES, _DIFFERS], len(columns))])
-    penalty = np.append(_PENALTY / 10, np.full(len(prior) - 1, _PENALTY))
-    terms = np.hstack([agrees[used], differs[used]])
-    fitted = fit_logistic(terms, matches[used], prior=prior, penalty=penalty)
-    up, down = np.split(fitted[1:].clip(0).astype(np.float32), 2)
+    Args:
+        by_level: How much likelier duplicates are to have each level than others, as logarithms.
+        equal: The logarithm of the share of duplicates that have equal cells.
+        weights: The intercept, then the weight of each column's agreeing, then of its differing.
+        surprises: How seldom duplicates have a conflict there, as a logarithm.
+    """
 
-    conflicts = pairs.conflicts[:, columns].astype(np.float32)
-    seen = matches[used] @ conflicts[used] + _IMAGINED_CONFLICTS
-    rarity = np.log((counts[columns].sum(axis=1) + _IMAGINED_MATCHES) / seen, dtype=np.float32)
-    blank = np.where(levels == MISSING, np.float32(np.nan), np.float32(0))
-    weighed = up * agrees + down * differs
-    return Agreement(ratios + blank, weighed + blank, float(fitted[0]), conflicts * rarity + blank)
+    columns: Ints
+    by_level: Floats
+    equal: Floats
+    weights: Floats
+    surprises: Floats
+
+    @classmethod
+    def learn(cls, survey: Survey, matches: Floats) -> "ColumnWorth":
+        """Learn from a survey, given how far each of its pairs counts as a duplicate."""
+        used = evenly(len(matches), _FITTED_PAIRS)
+        pairs, matches = survey.pairs.take(used), matches[used]
+        counts = np.array([_counts(levels, matches) for levels in pairs.levels.T])
+        match_rates = _shares(counts + MATCH_COUNTS)
+        by_level = np.log(match_rates / _shares(survey.chance_counts + _CHANCE_COUNTS))
+        worth = ((counts + match_rates) * by_level).sum(axis=1)
+        columns = np.sort(np.argsort(-worth, kind="stable")[:_MOST_COLUMNS])
+        seen = matches @ pairs.conflicts[:, columns].astype(np.float32) + _IMAGINED_CONFLICTS
+        surprises = np.log((counts[columns].sum(axis=1) + _IMAGINED_MATCHES) / seen)
+        prior = np.array([-np.log(survey.size) / 2, *np.repeat([_AGREES, _DIFFERS], len(columns))])
+        parts = by_level[columns], np.log(match_rates[columns, -1]), prior, surprises
+        start = cls(columns, *(part.astype(np.float32) for part in parts))
+
+        ratios = np.nan_to_num(start.of(pairs).ratios)
+        terms = np.hstack([ratios.clip(0), ratios.clip(None, 0)])
+        penalty = np.append(_PENALTY / 10, np.full(len(prior) - 1, _PENALTY))
+        fitted = fit_logistic(terms, matches, prior=prior, penalty=penalty)
+        return replace(start, weights=fitted.astype(np.float32))
+
+    def of(self, pairs: RowPairs) -> Agreement:
+        """Weigh the cells of some pairs."""
+        columns, levels = self.columns, pairs.levels[:, self.columns]
+        # An equal value says as much as it is rare (Winkler 1989), and a like one no more.
+        equal = (self.equal + pairs.rarities[:, columns]).clip(0)
+        like = np.minimum(self.by_level[np.arange(len(columns)), levels], equal)
+        blank = np.where(levels == MISSING, np.float32(np.nan), np.float32(0))
+        ratios = np.where(levels == LEVELS - 1, equal, like) + blank
+        up, down = np.split(self.weights[1:].clip(0), 2)
+        surprises = pairs.conflicts[:, columns] * self.surprises + blank
+        weighed = ratios * np.where(ratios > 0, up, down)
+        return Agreement(ratios, weighed, float(self.weights[0]), surprises)
 
 
 def _counts(levels: Ints, matches: Floats) -> Floats:

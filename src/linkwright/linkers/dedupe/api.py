@@ -30,6 +30,7 @@ def dedupe(
     known: Any = None,
     rejected: Any = None,
     min_probability: float | None = None,
+    min_precision: float | None = None,
     ignore: str | Sequence[str] | None = None,
     must_agree: str | Sequence[str] | None = None,
     compare: str | Sequence[str] | None = None,
@@ -53,6 +54,8 @@ def dedupe(
             clash, a row is `TABLE:ID` or `(table, id)`.
         rejected: Pairs that never share a cluster. A row beside `None` has no duplicate.
         min_probability: The least probability at which two clusters are joined. By default 0.5.
+        min_precision: Or choose the lowest at which this share of the joins is expected to be
+            right.
         ignore: Columns that are no evidence.
         must_agree: Columns in which a cluster's filled values never differ.
         compare: `COLUMN=COLUMN` for two tables' headers of one column; `:KIND` after a column
@@ -91,6 +94,7 @@ def run(
             sorted({stack.column(header) for pair in controls.must_agree for header in pair}),
             sorted({stack.table(name) for name in as_list(options.duplicate_free)}),
             {stack.column(h): kind for *pair, kind in controls.compare for h in pair if kind},
+            options.min_precision,
         )
         for pair in paired:
             if len({stack.column(header) for header in pair}) > 1:

@@ -1,12 +1,12 @@
 """A table's distinct rows, so that copies are compared once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
-from linkwright.core.arrays import Ints
+from linkwright.core.arrays import Ints, Mask
 from linkwright.core.entities import Entities
 from linkwright.linkers.tables.naming import columns_of
 from linkwright.text.stand_ins import without_stand_ins
@@ -19,31 +19,28 @@ class DistinctRows:
     """Rows that differ by more than case, in the order of their text and so not of the input.
 
     Args:
-        texts: Each one's cells end to end, the name first.
         firsts: Each one's first row in the table.
         places: Which of them each row of the table is.
     """
 
     rows: Entities
-    texts: pl.Series
     firsts: Ints
     places: Ints
 
     @classmethod
     def of(cls, table: Entities, marks: Sequence[Ints] = ()) -> "DistinctRows":
         """Find them. Rows that differ in any of `marks` are kept apart too."""
-        cells = [table.table["labels"].list.join("; "), *columns_of(table).values()]
-        joined = pl.concat_str([c.fill_null("") for c in cells], separator=_BETWEEN_CELLS)
-        keys = pl.select(text=joined.str.to_lowercase()).with_columns(
-            pl.Series(f"mark {place}", mark) for place, mark in enumerate(marks)
-        )
-        ordered = keys.with_row_index().sort(keys.columns, maintain_order=True)
-        changes = pl.any_horizontal(pl.col(c).ne_missing(pl.col(c).shift()) for c in keys.columns)
-        starts = ordered.select(changes).to_series()
-        order = ordered["index"].to_numpy().astype(np.int64)
-        firsts, places = order[starts.to_numpy()], np.empty(len(table), np.int64)
-        places[order] = np.cumsum(starts.to_numpy()) - 1
-        return cls(table.take(firsts), ordered["text"].filter(starts), firsts, places)
+        cells = pl.DataFrame(columns_of(table))
+        order, starts = _in_order(row_texts(table).str.to_lowercase(), marks)
+        firsts, places = order[starts], np.empty(len(table), np.int64)
+        places[order] = np.cumsum(starts) - 1
+        # The description is a column like any other, so that all parts of the rows have it.
+        cells = cells[firsts] if cells.width else cells
+        names = table.table.select("id", "labels")[firsts]
+        # The cells as they were written would take as much memory again.
+        origin = replace(table.origin, rows=None if table.origin.rows is None else names[:, :1])
+        rows = Entities(names, cells, origin=origin)
+        return cls(rows, firsts, places)
 
     def __len__(self) -> int:
         return len(self.firsts)
@@ -62,3 +59,19 @@ class DistinctRows:
             without_stand_ins(column.gather(copied)).is_not_null().to_numpy() for column in cells
         ]
         return np.asarray(copied[2 * np.sum(real, axis=0) <= np.median(usual[self.places])])
+
+
+def row_texts(rows: Entities) -> pl.Series:
+    """Return each row's cells end to end, the name first."""
+    cells = [rows.table["labels"].list.join("; "), *columns_of(rows).values()]
+    joined = pl.concat_str([c.fill_null("") for c in cells], separator=_BETWEEN_CELLS)
+    return pl.select(text=joined).to_series()
+
+
+def _in_order(texts: pl.Series, marks: Sequence[Ints]) -> tuple[Ints, Mask]:
+    """Return the order of the rows, and which in that order differ from the one before."""
+    keys = texts.to_frame().with_columns(pl.Series(f"mark {n}", m) for n, m in enumerate(marks))
+    ordered = keys.with_row_index().sort(keys.columns, maintain_order=True)
+    changes = pl.any_horizontal(pl.col(c).ne_missing(pl.col(c).shift()) for c in keys.columns)
+    starts = ordered.select(changes).to_series()
+    return ordered["index"].to_numpy().astype(np.int64), starts.to_numpy()

@@ -67,7 +67,8 @@ def _nearest(job: Job, found: Found, cluster: Ints, row: int) -> int | None:
 
 def _join(found: Found, ours: int, theirs: int, together: bool) -> float | None:
     """Return the log-odds of the join that put two distinct rows together, or was refused."""
-    state, rows = found.grouping.state, found.grouping.rows
+    grouping = found.around(ours)
+    state, rows = grouping.state, grouping.rows
     if ours == theirs or not np.isin([ours, theirs], rows).all():
         return None
     items = np.searchsorted(rows, [ours, theirs])
@@ -105,7 +106,7 @@ def _why_apart(
             f"{where}: {job.stack.unique_ids[int(alone[both[alone]][0])]!r} is rejected with all."
         )
     if join is not None:
-        return f"{where}; a join needs a probability of {found.grouping.threshold:g}."
+        return f"{where}; a join needs a probability of {found.lessons.threshold:g}."
     if job.table.places[row] == job.table.places[other]:
         return f"{where}: they are equal, but say too little to be one thing."
     return f"{where}, which the search did not bring near each other."

@@ -1,18 +1,18 @@
 """Clustering a job's rows: all of them, or those that a change can touch."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.kernels.logistic import sigmoid
-from linkwright.linkers.dedupe.grouping import Grouping, group
+from linkwright.linkers.dedupe.grouping import Grouping, Lessons, group_all, group_around
 from linkwright.linkers.dedupe.job import Job
 from linkwright.linkers.dedupe.pairs import PairFinder
 from linkwright.linkers.dedupe.scoring import RowPairs, RowScorer
 from linkwright.linkers.dedupe.verdicts import NOBODY
-from linkwright.matching.clustering import components
+from linkwright.matching.clustering import Constraints, components
 from linkwright.sources.clusters.numbering import NEW
 
 # With more of its rows changed than this, a small table costs little more to search whole.
@@ -47,16 +47,25 @@ class Found:
     reopened: Mask
     scorer: RowScorer
     pairs: RowPairs
-    grouping: Grouping
+    lessons: Lessons
+    constraints: Constraints
+    _last: list[Grouping] = field(default_factory=list)
+
+    def around(self, row: int) -> Grouping:
+        """Return how the clusters around a distinct row grew, which was too much to keep."""
+        if not self._last or row not in self._last[0].rows:
+            self._last[:] = [group_around(row, self.pairs, self.lessons, self.constraints)]
+        return self._last[0]
 
 
 def find_clusters(job: Job, earlier: Earlier | None = None) -> Found:
     """Cluster the rows. An earlier cluster stays as it is unless a changed row comes near it."""
     table, size, constraints = job.table, len(job.stack), job.constraints()
     earlier = earlier or Earlier(np.full(size, NEW), np.zeros(size), np.ones(size, bool))
-    scorer = RowScorer(table, job.settings.kinds)
-    finder = PairFinder(table, scorer, whole=bool(earlier.changed.mean() > _FEW_CHANGES))
-    _logger.info("comparing %s", scorer.columns)
+    whole = bool(earlier.changed.mean() > _FEW_CHANGES)
+    finder = PairFinder.of(table.rows, job.settings.kinds, whole=whole)
+    scorer = finder.scorer
+    _logger.info("comparing %s", scorer.judge.columns)
     reopened = _with_their_clusters(earlier.changed, table.places, earlier.cluster)
     finder.search(_marked(table.places[reopened], len(table)).nonzero()[0])
     if not reopened.all():
@@ -65,31 +74,35 @@ def find_clusters(job: Job, earlier: Earlier | None = None) -> Found:
             reopened | partners[table.places], table.places, earlier.cluster
         )
         finder.search(_marked(table.places[reopened], len(table)).nonzero()[0])
-    survey = finder.survey()
+    survey, pairs = finder.survey, finder.completed()
+    del finder
 
     # Copies of a row are one thing, unless it says so little that the judge doubts even that.
     vague, sameness = table.vague_copies(), np.ones(len(table))
     if len(vague):
         sameness[vague] = sigmoid(RowPairs.concat(scorer(vague, vague)).own)
     scattered = sameness < 0.5
-    kept = _kept_together(earlier.cluster, ~reopened, table.places, survey.pairs)
     constraints = replace(
-        constraints,
-        together=np.hstack([constraints.together, kept]),
-        closed=np.append(constraints.closed, np.flatnonzero(scattered)),
+        constraints, closed=np.append(constraints.closed, np.flatnonzero(scattered))
     )
-    grouping = group(survey, constraints, job.settings.min_probability)
+    lessons, settings = Lessons.learn(survey, constraints), job.settings
+    if settings.min_precision is not None:
+        lessons = lessons.aiming_at(settings.min_precision, survey, constraints)
+    elif settings.min_probability is not None:
+        lessons = replace(lessons, threshold=settings.min_probability)
+    kept = _kept_together(earlier.cluster, ~reopened, table.places, pairs)
+    constraints = replace(constraints, together=np.hstack([constraints.together, kept]))
+    labels, probability = group_all(pairs, lessons, constraints)
 
     apart = scattered[table.places]
-    groups = np.where(apart, size + np.arange(size), grouping.labels(len(table))[table.places])
-    probability = grouping.probabilities(len(table))[table.places]
-    probability = _with_certainties(job, groups, probability, sameness[table.places])
+    groups = np.where(apart, size + np.arange(size), labels[table.places])
+    probability = _with_certainties(job, groups, probability[table.places], sameness[table.places])
     if not reopened.all():
         placed = np.isin(groups, groups[reopened])
         was_alone = np.bincount(earlier.cluster)[earlier.cluster] == 1
         probability = np.where(reopened | (placed & was_alone), probability, earlier.probability)
         groups = np.where(placed, groups, 2 * size + earlier.cluster)
-    return Found(groups, probability, reopened, scorer, survey.pairs, grouping)
+    return Found(groups, probability, reopened, scorer, pairs, lessons, constraints)
 
 
 def _marked(places: Ints, size: int) -> Mask:

@@ -28,15 +28,18 @@ class Settings:
     must_agree: list[str] = field(default_factory=list)
     duplicate_free: list[str] = field(default_factory=list)
     kinds: dict[str, str] = field(default_factory=dict)
+    min_precision: float | None = None
 
     def then(self, later: "Settings") -> "Settings":
         """Return these with the later ones added."""
+        aim = self if later.min_probability is None and later.min_precision is None else later
         return Settings(
-            self.min_probability if later.min_probability is None else later.min_probability,
+            aim.min_probability,
             sorted({*self.ignore, *later.ignore}),
             sorted({*self.must_agree, *later.must_agree}),
             sorted({*self.duplicate_free, *later.duplicate_free}),
             self.kinds | later.kinds,
+            aim.min_precision,
         )
 
 

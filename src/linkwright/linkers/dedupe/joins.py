@@ -6,9 +6,16 @@ from scipy.sparse import coo_array
 from linkwright.core.arrays import Floats, Ints
 from linkwright.kernels.logistic import sigmoid
 from linkwright.kernels.sparse_topk import pair_products
-from linkwright.linkers.dedupe.agreement import Agreement
-from linkwright.linkers.dedupe.pairs import Survey
-from linkwright.linkers.dedupe.scoring import LIKENESSES, LONE_WORD
+from linkwright.linkers.dedupe.agreement import ColumnWorth
+from linkwright.linkers.dedupe.incidental import ALIKE, FREE_KINDS, unlike_cells
+from linkwright.linkers.dedupe.scoring import (
+    LIKENESSES,
+    LONE_WORD,
+    PLAUSIBLE,
+    RowPairs,
+)
+from linkwright.linkers.dedupe.traits import Traits
+from linkwright.linkers.tables.columns import LEVELS
 from linkwright.matching.clustering import Agglomeration, Bridges
 
 _MEANS = (
@@ -22,6 +29,15 @@ _MEANS = (
     "date conflict",
     "person and date conflict",
     "unlike cells",
+    "unlike facts",
+    "only a person's name",
+    "like facts",
+    "unusual differences",
+    "most unusual difference",
+    "unlike namesakes",
+    "conflicts",
+    "vouched",
+    "same name",
     "namesakes",
     *LIKENESSES,
 )
@@ -29,9 +45,8 @@ _OF_NAMES = ("name trigrams", "name spelling", LONE_WORD)
 _BESTS = ("own", "agreement", "name trigrams", "name spelling", "row trigrams", "row words")
 _WORSTS = ("own", "agreement")
 # The means by which a join is set against its rivals, and the floor below which a rival is none.
-_RIVALLED = {"own": -5.0, "agreement": -5.0, "row trigrams": 0.3}
-_LIMIT = 12.0
-_ALIKE = 4  # the level of agreement from which two cells may be one value
+_RIVALLED = {"own": -7.0, "agreement": -5.0, "row trigrams": 0.3}
+_LIMIT, _LARGE = 12.0, 8
 _ABSENT = np.float32(-np.inf)
 
 
@@ -42,45 +57,54 @@ class Joins:
         left: Each pair's rows, as items of the clustering. So too `right`.
     """
 
-    def __init__(self, survey: Survey, agreement: Agreement, left: Ints, right: Ints) -> None:
-        pairs, cells = survey.pairs, survey.pairs.levels[:, 1:]
-        kinds = np.array(survey.kinds)
+    def __init__(
+        self, pairs: RowPairs, traits: Traits, worth: ColumnWorth, left: Ints, right: Ints
+    ) -> None:
+        agreement, kinds, cells = worth.of(pairs), np.array(traits.kinds), pairs.levels[:, 1:]
+        conflicts = pairs.conflicts.astype(np.float32) * ~np.isin(kinds, FREE_KINDS)
+        unlike = (cells >= 0) & (cells < ALIKE)
+        facts = ((cells >= ALIKE) & (kinds[1:] != "person")).sum(axis=1)
+        unusual = unlike_cells(cells, conflicts[:, 1:]) * traits.anchored
         self.chances = chances = sigmoid(pairs.own)
-        values = dict(zip(LIKENESSES, pairs.likenesses.T, strict=True)) | {
+        values = dict(zip(LIKENESSES, pairs.likenesses.T.astype(np.float32), strict=True)) | {
             "own": pairs.own.clip(-_LIMIT, _LIMIT),
             "chance": chances,
+            "vouched": traits.vouched(pairs.own),
             "agreement": (agreement.base + np.nansum(agreement.weighed, 1)).clip(-_LIMIT, _LIMIT),
-            "shared partners": _shared_partners(left, right, chances),
-            "namesakes": np.log1p(survey.shares[:, 0] * survey.size),
-            "conflict": pairs.conflicts.max(axis=1),
+            "shared partners": _shared_partners(left, right, sigmoid(pairs.own - PLAUSIBLE / 2)),
+            "namesakes": np.log(traits.size + 1) - pairs.rarities[:, 0].astype(np.float32),
+            "same name": pairs.levels[:, 0] == LEVELS - 1,
+            "conflict": conflicts.max(axis=1),
+            "conflicts": conflicts[:, 1:].sum(axis=1),
             # As the comparators give them: housemates must not teach that such conflicts are usual.
-            "name conflict": pairs.conflicts[:, 0],
-            "person conflict": (pairs.conflicts * (kinds == "person")).max(axis=1),
-            "date conflict": (pairs.conflicts * (kinds == "date")).max(axis=1),
-            "unlike cells": ((cells >= 0) & (cells < _ALIKE)).sum(1) / ((cells >= 0).sum(1) + 0.5),
+            "name conflict": conflicts[:, 0],
+            "person conflict": (conflicts * (kinds == "person")).max(axis=1),
+            "date conflict": (conflicts * (kinds == "date")).max(axis=1),
+            "unlike cells": unlike.sum(1) / ((cells >= 0).sum(1) + 0.5),
+            "unlike facts": (unlike & ~np.isin(kinds[1:], FREE_KINDS)).sum(axis=1),
+            "like facts": facts,
+            "unusual differences": unusual.sum(axis=1),
+            "most unusual difference": unusual.max(axis=1, initial=0),
+            "only a person's name": (facts == 0) & (kinds[0] == "person"),
+            "unlike namesakes": (unlike * traits.steadiness).sum(axis=1),
         }
         values["person and date conflict"] = np.minimum(
             values["person conflict"], values["date conflict"]
         )
         named = ~np.isnan(values[LIKENESSES[0]])
         sums = [np.ones(len(left)), named, *(values[name] for name in _MEANS)]
+        sums += [~np.isnan(agreement.ratios), agreement.ratios]
         highs = [*(values[name] for name in _BESTS), *(-values[name] for name in _WORSTS)]
         highs += [agreement.ratios, agreement.weighed, -agreement.surprises]
         self.bridges = Bridges(left, right, _matrix(sums, 0), _matrix(highs, _ABSENT))
-        self._base, self._size, self._kind = agreement.base, survey.size, survey.kinds[0]
-
-        # What the table is like: how many of its rows have a duplicate, and how alike those are.
-        best = np.zeros(survey.size)
-        for rows in pairs.left, pairs.right:
-            np.maximum.at(best, rows, chances)
-        self.duplicated = float((best[survey.searched].sum() + 5) / (survey.searched.sum() + 10))
-        self._usual = float((chances @ values["row trigrams"] + 7) / (chances.sum() + 10))
+        self._base, self._traits = agreement.base, traits
 
     def features(self, state: Agglomeration, places: Ints) -> dict[str, Floats]:
         """Describe the joins at these places among the present bridges."""
-        joins = state.bridges.take(places)
+        joins, traits = state.bridges.take(places), self._traits
         swap = state.sizes[joins.left] > state.sizes[joins.right]
         small, large = (np.where(s, joins.right, joins.left) for s in (swap, ~swap))
+        sizes = state.sizes[[small, large]].clip(None, _LARGE).astype(float)
         found = {f"mean {name}": _mean(joins.sums, name) for name in _MEANS}
 
         highs = np.where(joins.highs == _ABSENT, np.float32(np.nan), joins.highs)
@@ -91,22 +115,22 @@ class Joins:
         ratios, weighed, calm = np.split(np.nan_to_num(cells), 3, axis=1)
         found |= {
             "pooled agreement": self._base + weighed.sum(axis=1),
-            "pooled ratios": ratios.sum(axis=1) - np.log(self._size),
+            "pooled ratios": ratios.sum(axis=1) - np.log(traits.size),
             "pooled differences": -ratios.clip(None, 0).sum(axis=1),
             "strongest conflict": -calm.min(axis=1),
-            "compared share": joins.sums[:, 0] / (state.sizes[small] * state.sizes[large]),
+            # The search finds only so many pairs, however large two clusters are.
+            "compared share": (joins.sums[:, 0] / (sizes[0] * sizes[1])).clip(None, 1),
             "share of the smaller's pairs": joins.sums[:, 0]
-            / (joins.sums[:, 0] + state.inner[small, 0]),
-            "names of people": np.full(len(places), float(self._kind == "person")),
-            "names of organisations": np.full(len(places), float(self._kind == "organisation")),
-            "smaller size": state.sizes[small].astype(float),
-            "larger size": state.sizes[large].astype(float),
+            / (joins.sums[:, 0] + np.minimum(state.inner[small, 0], _LARGE**2)),
+            "smaller size": sizes[0],
+            "larger size": sizes[1],
             # That most rows have a duplicate says nothing of one that has found some.
-            "duplicated share": np.where(state.sizes[small] == 1, self.duplicated, 0.5),
-            "likeness above the usual": found["mean row trigrams"] - self._usual,
+            "duplicated share": np.where(state.sizes[small] == 1, traits.duplicated, 0.5),
+            "likeness above the usual": found["mean row trigrams"] - traits.usual,
             "likeness above the larger's": found["mean row trigrams"]
             - _mean(state.inner[large], "row trigrams"),
         }
+        found |= _against_insides(joins.sums, state.inner[small], state.inner[large])
         every = state.bridges
         for name, floor in _RIVALLED.items():
             own, ends = found[f"mean {name}"], np.append(every.left, every.right)
@@ -116,6 +140,30 @@ class Joins:
             found[f"lesser lead in {name}"] = np.minimum(*leads)
             found[f"greater lead in {name}"] = np.maximum(*leads)
         return found
+
+
+def _against_insides(between: Floats, small: Floats, large: Floats) -> dict[str, Floats]:
+    """Set each column's agreement between two clusters against that inside each.
+
+    Two things each agree with themselves where they differ from each other. A column that varies
+    inside a cluster too says nothing. And a steady column that no pair between them has filled
+    shows that only vague rows connect them.
+    """
+    (filled, ratios), *insides = (
+        np.split(sums[:, 2 + len(_MEANS) :], 2, axis=1) for sums in (between, small, large)
+    )
+    lesser, greater = (total / (count + 1) for count, total in insides)
+    both, across = np.minimum(lesser, greater).clip(0), ratios / np.maximum(filled, 1)
+    gaps = (both - across).clip(0) * ((filled > 0) & (both > 0))
+    return {
+        "steady differences": gaps.sum(axis=1),
+        "steadiest difference": gaps.max(axis=1),
+        "differences from the larger": ((greater - across).clip(0) * (filled * greater > 0)).sum(1),
+        "steady but unseen": (both * (filled == 0)).sum(axis=1),
+        "own below the larger's": _mean(large, "own") - _mean(between, "own"),
+        "likeness below the smaller's": _mean(small, "row trigrams")
+        - _mean(between, "row trigrams"),
+    }
 
 
 def _matrix(columns: list[Floats], blank: float | np.float32) -> Floats:

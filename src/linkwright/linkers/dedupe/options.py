@@ -6,6 +6,7 @@ from typing import Any
 
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.system.files import PathLike
+from linkwright.matching.thresholds import MinPrecision
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,7 @@ class DedupeOptions:
     known: Any = None
     rejected: Any = None
     min_probability: float | None = None
+    min_precision: float | None = None
     ignore: Any = None
     must_agree: Any = None
     compare: Any = None
@@ -34,6 +36,10 @@ class DedupeOptions:
             raise LinkwrightError(
                 f"min_probability must be from 0 to 1, not {self.min_probability}"
             )
+        if self.min_precision is not None:
+            MinPrecision(self.min_precision)
+            if self.min_probability is not None:
+                raise LinkwrightError("give --min-probability or --min-precision, not both")
         if self.store is None and (self.remove is not None or self.forget):
             raise LinkwrightError(
                 f"--{'forget' if self.forget else 'remove'} needs a store (--store)"

@@ -1,98 +1,206 @@
 """Which pairs of a table's rows to judge: near ones, and those that clustering will ask about."""
 
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linkwright.core.arrays import Floats, Ints, Mask
-from linkwright.linkers.dedupe.distinct import DistinctRows
-from linkwright.linkers.dedupe.scoring import RowPairs, RowScorer
-from linkwright.linkers.dedupe.search import beyond_crowds, evenly, new_pairs, partners_of_partners
-from linkwright.linkers.tables.columns import LEVELS, MISSING
+from linkwright.core.entities import Entities
+from linkwright.kernels.groups import distinct
+from linkwright.linkers.dedupe.incidental import ALIKE_NAMES
+from linkwright.linkers.dedupe.scoring import (
+    PLAUSIBLE,
+    Held,
+    RowJudge,
+    RowPairs,
+    RowScorer,
+    hold_whole,
+)
+from linkwright.linkers.dedupe.search import (
+    VectorSearch,
+    beyond_crowds,
+    evenly,
+    new_pairs,
+    partners_of_partners,
+)
+from linkwright.linkers.dedupe.values import ValueCounts
+from linkwright.linkers.tables.naming import Naming, find_naming
 from linkwright.matching.clustering import components
 
-_SAMPLE_ROWS, _RANDOM_PAIRS = 1_500, 2_000
-_PLAUSIBLE, _LIKELY = -2.0, 0.0
+# A table with more distinct rows than this is searched by keys, and learnt from a sample.
+LARGE_ROWS = 20_000
+SAMPLE_QUERIES, SAMPLE_ROWS = 1_000, 50_000
 _CROWD_SEARCHES = 2
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """All that clustering is told of a table's distinct rows.
+    """The judged pairs around some rows, from which clustering learns what the table is like.
 
     Args:
-        size: How many rows there are.
-        searched: Which of them had their neighbours looked for.
-        shares: For each pair and each of its `levels`, the share of rows with the commoner value.
-        chance_counts: For each of those columns, how many random pairs have each level.
-        kinds: What each of them is taken for.
+        size: How many distinct rows the table has.
+        queries: Those whose neighbours were looked for.
+        chance_counts: For each of the pairs' `levels`, how many random pairs have each level.
+        kinds: What each of those columns is taken for.
     """
 
     size: int
-    searched: Mask
+    queries: Ints
     pairs: RowPairs
-    shares: Floats
     chance_counts: Floats
     kinds: tuple[str, ...]
 
 
-class PairFinder:
-    """Gathers judged pairs, fitting the scorer on the first that it finds.
+class PairFinder(ABC):
+    """Surveys a table, and then gathers the judged pairs of any of its rows.
 
-    Args:
-        whole: Whether all rows will be searched, so that a small table need not be sampled.
+    Attributes:
+        pairs: Those so far.
     """
 
-    def __init__(self, table: DistinctRows, scorer: RowScorer, *, whole: bool) -> None:
-        self._size, self._scorer = len(table), scorer
-        sampled = scorer.is_large or not whole
-        first = evenly(self._size, _SAMPLE_ROWS if sampled else self._size)
-        self._searched = np.zeros(self._size, bool)
-        self._searched[first] = True
-        left, right = new_pairs(self._size, scorer.search.near(first)[:2])
-        if not len(left):  # any pair will do to start from the shipped weights
-            left, right = np.array([[0], [self._size - 1]])
-        fitted = scorer.fit(left, right)
-        scorer.search.learn(first, left, right, fitted.own)
-        self.pairs = fitted.take(left != right)
+    scorer: RowScorer
+    survey: Survey
+    pairs: RowPairs
+    _searched: Mask
+
+    @staticmethod
+    def of(rows: Entities, kinds: Mapping[str, str], *, whole: bool) -> "PairFinder":
+        """Return the one that suits a table's distinct rows.
+
+        Args:
+            kinds: What the user says that some columns hold.
+            whole: Whether all rows will be searched, so that a small table need not be sampled.
+        """
+        spread = evenly(len(rows), SAMPLE_ROWS)
+        sample = rows.take(spread)
+        naming = find_naming(sample, sample)[0]
+        rows = copy(naming.applied(rows))
+        rows.origin = replace(rows.origin, rows=None)
+        values = ValueCounts.of(rows.take(spread), len(rows))
+        if len(rows) > LARGE_ROWS:
+            return _KeyFinder(rows, naming, kinds, values)
+        return _ExactFinder(rows, naming, kinds, values, whole)
 
     def search(self, rows: Ints) -> None:
         """Add the neighbours of these rows."""
         if len(rows := rows[~self._searched[rows]]):
             self._searched[rows] = True
-            self._add(*self._scorer.search.near(rows)[:2])
+            self._add(*self._near(rows))
 
     def partners(self, rows: Ints) -> Ints:
         """Return the rows that may well be duplicates of these."""
-        pairs = self.pairs.take(self.pairs.own > _PLAUSIBLE)
+        pairs = self.pairs.take(may_join(self.pairs))
         return np.append(
             pairs.right[np.isin(pairs.left, rows)], pairs.left[np.isin(pairs.right, rows)]
         )
 
-    def survey(self) -> Survey:
+    def completed(self) -> RowPairs:
         """Add the pairs that the search is blind to, and return all."""
-        for _ in range(_CROWD_SEARCHES):
-            likely = self.pairs.own > _LIKELY
-            groups = components(self._size, self.pairs.left[likely], self.pairs.right[likely])
-            self._add(*beyond_crowds(self._scorer.search, groups, np.flatnonzero(self._searched)))
-        plausible = self.pairs.take(self.pairs.own > _PLAUSIBLE)
-        self._add(*partners_of_partners(plausible.left, plausible.right, plausible.own))
+        self._add(*introduced(self.pairs))
+        return self.pairs
 
-        pairs, count = self.pairs, len(self.pairs)
-        shares = self._scorer.shares(np.append(pairs.left, pairs.right))
-        commoner = np.maximum(shares[:count], shares[count:])
-        layout = self._scorer.model.layout
-        kinds = (layout.name_kind, *(pair.kind for pair in layout.pairs))
-        return Survey(self._size, self._searched, pairs, commoner, self._chance_counts(), kinds)
+    @abstractmethod
+    def _near(self, rows: Ints) -> tuple[Ints, Ints]: ...
+
+    def _surveyed(self, queries: Ints, pairs: RowPairs) -> None:
+        self.pairs, judge = pairs.take(pairs.left != pairs.right), self.scorer.judge
+        size = len(self.scorer.rows)
+        self._searched = np.zeros(size, bool)
+        self._searched[queries] = True
+        self.survey = Survey(size, queries, self.completed(), judge.chance_counts, judge.kinds)
 
     def _add(self, left: Ints, right: Ints) -> None:
-        new = new_pairs(self._size, (left, right), (self.pairs.left, self.pairs.right))
-        self.pairs = RowPairs.concat([self.pairs, *self._scorer(*new)])
+        size = len(self._searched)
+        left, right = new_pairs(size, (left, right), (self.pairs.left, self.pairs.right))
+        if self.scorer.whole is None:  # so that a row is folded for few steps
+            order = np.argsort(components(size, left, right)[left], kind="stable")
+            left, right = left[order], right[order]
+        self.pairs = RowPairs.concat([self.pairs, *self.scorer(left, right)])
 
-    def _chance_counts(self) -> Floats:
-        drawn = np.random.default_rng(0).integers(self._size, size=(2, _RANDOM_PAIRS))
-        parts = [self.pairs.take(np.zeros(0, int)), *self._scorer(*new_pairs(self._size, [*drawn]))]
-        levels = RowPairs.concat(parts).levels
-        counts = [np.bincount(each[each != MISSING], minlength=LEVELS) for each in levels.T]
-        # Of the few pairs of a small table, many are duplicates.
-        return np.asarray(np.array(counts) * min(1, self._size / 200))
+
+def may_join(pairs: RowPairs) -> Mask:
+    """Mark the plausible pairs, and those of like names with nothing in conflict."""
+    calm = (pairs.levels[:, 0] >= ALIKE_NAMES) & ~pairs.conflicts.any(axis=1)
+    return np.asarray(calm | (pairs.own > PLAUSIBLE))
+
+
+def introduced(pairs: RowPairs) -> tuple[Ints, Ints]:
+    """Return the pairs of each row's best partners. They lie within the pairs' components."""
+    likely = pairs.own > PLAUSIBLE
+    return partners_of_partners(pairs.left[likely], pairs.right[likely], pairs.own[likely])
+
+
+def _at_least_one(size: int, left: Ints, right: Ints) -> tuple[Ints, Ints]:
+    """Any pair will do to find what the columns hold."""
+    left, right = new_pairs(size, (left, right))
+    return (left, right) if len(left) else (np.array([0]), np.array([size - 1]))
+
+
+class _ExactFinder(PairFinder):
+    def __init__(
+        self,
+        rows: Entities,
+        naming: Naming,
+        kinds: Mapping[str, str],
+        values: ValueCounts,
+        whole: bool,
+    ) -> None:
+        held = hold_whole(rows, naming)
+        self._search, self._done = VectorSearch(held.views), 0
+        queries = evenly(len(rows), len(rows) if whole else SAMPLE_QUERIES)
+        found = _at_least_one(len(rows), *self._near(queries))
+        judge, pairs = RowJudge.fit(held, *found, kinds, values)
+        self.scorer = RowScorer(judge, rows, held)
+        self._surveyed(queries, pairs)
+
+    def completed(self) -> RowPairs:
+        if self._done < len(searched := np.flatnonzero(self._searched)):
+            self._done = len(searched)
+            for _ in range(_CROWD_SEARCHES):
+                likely = self.pairs.take(may_join(self.pairs))
+                groups = components(len(self._searched), likely.left, likely.right)
+                self._add(*beyond_crowds(self._search, groups, searched))
+            super().completed()
+        return self.pairs
+
+    def _near(self, rows: Ints) -> tuple[Ints, Ints]:
+        return self._search.near(rows)[:2]
+
+
+class _KeyFinder(PairFinder):
+    def __init__(
+        self, rows: Entities, naming: Naming, kinds: Mapping[str, str], values: ValueCounts
+    ) -> None:
+        from linkwright.linkers.dedupe.key_search import KeySearch, Screen
+        from linkwright.linkers.tables.large.packed_texts import Texts
+        from linkwright.linkers.tables.large.sampled import SampledCorpus
+
+        size, corpus, search = len(rows), SampledCorpus(), KeySearch(rows)
+        queries = evenly(size, SAMPLE_QUERIES)
+        found = search.voted(queries)
+        left, right = _at_least_one(size, found.rows, found.others)
+        used = distinct(np.concatenate([queries, left, right]))
+        held = Held.of(used, rows.take(used), corpus, Texts, naming)
+        judge, pairs = RowJudge.fit(held, left, right, kinds, values)
+        corpus.close()
+        self.scorer = RowScorer(judge, rows, held)
+        self._surveyed(queries, pairs)
+
+        wanted = np.minimum(*found[:2]) * size + np.maximum(*found[:2])
+        log_odds = pairs.own[np.searchsorted(left * size + right, wanted)]
+        sample = search.sketches.take(evenly(size, SAMPLE_ROWS))
+        search.screen = Screen.fit(sample, search.sketches, found, log_odds)
+        # The sample's rows are searched again, so that they are treated like all others.
+        self.scorer, self.pairs = RowScorer(judge, rows, None), pairs.take(slice(0))
+        self._searched[:] = False
+        self._search: KeySearch | None = search
+
+    def _near(self, rows: Ints) -> tuple[Ints, Ints]:
+        assert self._search is not None
+        found = self._search.near(rows)
+        if self._searched.all():  # the index is the largest thing in memory
+            self._search = None
+        return found

@@ -62,7 +62,7 @@ class Clusters:
     @property
     def threshold(self) -> float | None:
         """The least probability at which clusters were joined, if any rows were clustered."""
-        return self._found.grouping.threshold if self._found else None
+        return self._found.lessons.threshold if self._found else None
 
     @cached_property
     def pairs(self) -> Candidates:

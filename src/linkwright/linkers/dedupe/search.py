@@ -1,6 +1,5 @@
 """Finding the rows that are near a row of the same table."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,24 +15,14 @@ DEPTH = 10
 _INTRODUCED = 5
 
 
-class Search(ABC):
-    """Proposes pairs within one table."""
-
-    @abstractmethod
-    def near(self, queries: Ints, depth: int = DEPTH) -> Hits:
-        """Return the other rows that are nearest to each of these, and how near."""
-
-    def learn(self, queries: Ints, left: Ints, right: Ints, log_odds: Floats) -> None:  # noqa: B027
-        """Take note of how the pairs of some queries were judged."""
-
-
-class VectorSearch(Search):
+class VectorSearch:
     """Looks at every row, by name and by whole row, as the table linker does."""
 
     def __init__(self, views: RecordVectors) -> None:
         self._views = views
 
     def near(self, queries: Ints, depth: int = DEPTH) -> Hits:
+        """Return the other rows that are nearest to each of these, and how near."""
         views, every = self._views, np.arange(len(self._views.left))
         searches = [
             (views.label_ngrams, views.left.owners, depth // 2),
@@ -71,7 +60,7 @@ def partners_of_partners(left: Ints, right: Ints, log_odds: Floats) -> tuple[Int
     return others[firsts], others[seconds]
 
 
-def beyond_crowds(search: Search, groups: Ints, asked: Ints) -> tuple[Ints, Ints]:
+def beyond_crowds(search: VectorSearch, groups: Ints, asked: Ints) -> tuple[Ints, Ints]:
     """Search deeper from groups of rows so alike that each found only the others."""
     sizes = np.bincount(groups)[groups]
     asked = asked[sizes[asked] >= DEPTH // 2]

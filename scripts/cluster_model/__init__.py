@@ -1,0 +1,1 @@
+"""The tables that the judges of `dedupe` are fitted to."""
