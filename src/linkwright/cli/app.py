@@ -1,6 +1,8 @@
 """The `linkwright` command: its subcommands, and how problems reach the terminal."""
 
+import atexit
 import errno
+import gc
 import io
 import logging
 import os
@@ -11,25 +13,12 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from linkwright import __version__
-from linkwright.cli import (
-    bench,
-    compare,
-    data,
-    dedupe,
-    evaluate,
-    explain,
-    index,
-    link,
-    reason,
-    review,
-    serve,
-    train,
-)
 from linkwright.cli.files import hide_passwords, with_files
 from linkwright.cli.sharing import or_on_clusters
 from linkwright.core.errors import LinkwrightError, LinkwrightWarning
@@ -40,25 +29,33 @@ _NO_MEMORY = re.compile(
     r"|can't start new thread|could not spawn threads"
 )
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+_COMMANDS = (
+    *("link", "dedupe", "explain", "serve", "review", "train", "index", "reason", "eval"),
+    *("compare", "bench", "data"),
 )
-app.command("link")(with_files(link.link, prints_table=True))
-app.command("dedupe")(with_files(dedupe.dedupe, prints_table=True))
-app.command("explain", cls=or_on_clusters(explain.explain_clusters))(with_files(explain.explain))
-app.command("serve")(with_files(serve.serve))
-app.command("review", cls=or_on_clusters(review.review_clusters))(with_files(review.review))
-app.command("train")(with_files(train.train))
-app.command("index")(with_files(index.index))
-app.command("reason")(with_files(reason.reason))
-app.command("eval")(with_files(evaluate.evaluate))
-app.command("compare")(with_files(compare.compare))
-app.command("bench")(bench.bench)
-app.command("data")(data.data)
+# Imports make many objects and little garbage, which Python would search for again and again.
+_OBJECTS_PER_COLLECTION = 200_000
+
+
+def make_app(wanted: str | None = None) -> typer.Typer:
+    """Return the command with all its subcommands, or with the only one that will be run."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
+        function = "evaluate" if name == "eval" else name
+        module = import_module(f"{__package__}.{function}")
+        command = getattr(module, function)
+        if name not in ("bench", "data"):
+            command = with_files(command, prints_table=name in ("link", "dedupe"))
+        on_clusters = getattr(module, f"{name}_clusters", None)
+        app.command(name, cls=on_clusters and or_on_clusters(on_clusters))(command)
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -67,7 +64,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -83,6 +79,9 @@ class _Terminated(BaseException):
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command. Notes, warnings and errors go to stderr, one line each."""
+    if arguments is None:  # the process is ours
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        atexit.register(gc.freeze)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):  # on Windows a pipe has a narrow code page
             stream.reconfigure(
@@ -98,6 +97,7 @@ def main(arguments: list[str] | None = None) -> None:
             warnings.simplefilter("default", LinkwrightWarning)
             warnings.showwarning = lambda message, *_, **__: logger.warning("warning: %s", message)
             try:
+                app = make_app(next(iter(shown), None))
                 # Left to itself, Typer expands wildcards on Windows.
                 app(shown if addresses else arguments, prog_name="linkwright", obj=addresses)
             finally:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from linkwright.core.arrays import Floats, Ints
+from linkwright.core.arrays import Floats, Ints, Mask
 
 
 def expand_ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
@@ -19,6 +19,18 @@ def distinct(values: Ints) -> Ints:
     """Return the distinct values in order. `np.unique` hashes them, which is many times slower."""
     ordered = np.sort(values)
     return np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
+
+
+def among(values: Ints, pool: Ints) -> Mask:
+    """Mark the values that are in the pool, many times quicker than `np.isin` if they are sparse.
+
+    >>> among(np.array([7, 2, 9]), np.array([7, 1])).tolist()
+    [True, False, False]
+    """
+    if not len(pool):
+        return np.zeros(len(values), bool)
+    ordered = np.sort(pool)
+    return np.asarray(ordered.take(ordered.searchsorted(values), mode="clip") == values)
 
 
 def best_per_group(groups: Ints, scores: Floats, ties: Ints, k: int) -> Ints:

@@ -7,6 +7,7 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from linkwright.core.arrays import Floats, Ints
+from linkwright.kernels.groups import distinct
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _BATCH = 50_000
@@ -84,7 +85,7 @@ def count_terms(texts: pl.Series, ngram: int | None) -> tuple[Ints, csr_array]:
         terms, columns = np.unique(hashes, return_inverse=True)
         entries = np.ones(len(rows), np.float32), (rows.astype(np.int32), columns.astype(np.int32))
         batches.append((terms, csr_array(entries, shape=(len(batch), len(terms)))))
-    vocabulary = np.unique(np.concatenate([terms for terms, _ in batches]))
+    vocabulary = distinct(np.concatenate([terms for terms, _ in batches]))
     indices = [np.searchsorted(vocabulary, t).astype(np.int32)[c.indices] for t, c in batches]
     lengths = np.concatenate([[0], *(np.diff(counts.indptr) for _, counts in batches)])
     data = np.concatenate([counts.data for _, counts in batches])

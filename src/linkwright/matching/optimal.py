@@ -4,7 +4,6 @@ import numpy as np
 
 from linkwright.core.arrays import Mask
 from linkwright.core.candidates import Candidates
-from linkwright.kernels.assignment import max_weight_matching
 from linkwright.matching.base import Matcher
 
 
@@ -23,6 +22,8 @@ class OptimalMatcher(Matcher):
     one_per_target = True
 
     def select(self, candidates: Candidates) -> Mask:
+        from linkwright.kernels.assignment import max_weight_matching  # slow to import
+
         worth = candidates.scores
         if candidates.probabilities is not None:
             worth = candidates.probabilities - (self.min_probability or 0.0)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import polars as pl
-from scipy.special import log_expit
 
 from linkwright.core.arrays import Floats, Ints, Mask
 
@@ -21,7 +20,7 @@ def shared_among_ties(own: Floats, settled: Floats, ends: list[Ints], known: Mas
     >>> shared_among_ties(sure, sure, [one_source], np.zeros(2, bool)).tolist()
     [0.0, 0.0]
     """
-    log_chances, totals = log_expit(settled), np.ones(len(own))
+    log_chances, totals = -np.logaddexp(0, -settled), np.ones(len(own))
     rows = pl.DataFrame({"own": np.round(own, _DIGITS), "chance": np.exp(log_chances) * ~known})
     for owners in ends:
         tied = rows.with_columns(owner=owners).select(pl.col("chance").sum().over("owner", "own"))

@@ -3,8 +3,6 @@
 import re
 from functools import cache, lru_cache
 
-from snowballstemmer import stemmer
-
 from linkwright.text.numerals import NUMERALS
 
 _CACHED_WORDS = 2**17
@@ -43,6 +41,8 @@ def uninflected(word: str) -> str:
 
 def stem(word: str) -> str:
     """Return a word's Snowball stem."""
+    from snowballstemmer import stemmer
+
     return str(stemmer("english").stemWord(word))
 
 

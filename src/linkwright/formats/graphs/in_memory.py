@@ -17,8 +17,6 @@ from linkwright.core.graph import EDGES, LITERALS, Graph
 from linkwright.core.source import EntitySource
 from linkwright.formats.graphs.folders import read_graph_pair
 from linkwright.formats.graphs.networks import network_entities
-from linkwright.formats.graphs.rdf import from_statements
-from linkwright.formats.graphs.rdf_statements import BLANK
 from linkwright.formats.graphs.triple_rows import entities_of
 from linkwright.formats.graphs.triples import read_triples, triples_of
 from linkwright.formats.registry import find_reader
@@ -67,6 +65,9 @@ def _is_graph_of(library: str, obj: object) -> bool:
 
 
 def _rdflib_entities(graph: Any, name: str) -> Entities:
+    from linkwright.formats.graphs.rdf import from_statements
+    from linkwright.formats.graphs.rdf_statements import BLANK
+
     rdflib = sys.modules["rdflib"]
 
     def text(term: object) -> str:

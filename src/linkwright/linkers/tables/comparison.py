@@ -9,6 +9,7 @@ from linkwright.core.candidates import Candidates
 from linkwright.core.errors import InputError
 from linkwright.core.system.progress import track
 from linkwright.kernels.groups import best_per_group
+from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.tables.columns import (
     LEVELS,
     MISSING,
@@ -17,7 +18,13 @@ from linkwright.linkers.tables.columns import (
     agreement,
     column_of,
 )
-from linkwright.linkers.tables.features import code_features, name_features, text_features
+from linkwright.linkers.tables.features import (
+    code_features,
+    kind_features,
+    name_features,
+    text_features,
+    wording_features,
+)
 from linkwright.linkers.tables.layout import Layout, Told, find_layout
 from linkwright.linkers.tables.records import RecordVectors
 
@@ -71,17 +78,21 @@ def compare(
     views = views or RecordVectors.of(candidates.source, candidates.target, naming)
     rows, columns = candidates.sources, candidates.targets
     features, labels = text_features(views, rows, columns)
-    if layout is None:
-        likeness = np.fmax(features["name trigrams"], 0) + features["row trigrams"]
-        sure = known | closest_favourites(rows, columns, likeness)
-        layout = find_layout(views, rows[sure], columns[sure], told)
-    _require_columns(layout, views, candidates)
-    features |= name_features(views, layout, *labels) | code_features(views, layout, rows, columns)
-
     sizes = len(candidates.source), len(candidates.target)
     random = np.random.default_rng(0).integers(sizes, size=(_RANDOM_PAIRS, 2))
     both = np.append(rows, random[:, 0]), np.append(columns, random[:, 1])
-    found = [_agreement(views, pair, *both) for pair in track(layout.pairs, "Comparing columns")]
+    with ThreadPool() as pool:
+        wording = pool.start(wording_features, views, *labels)
+        if layout is None:
+            likeness = np.fmax(features["name trigrams"], 0) + features["row trigrams"]
+            sure = known | closest_favourites(rows, columns, likeness)
+            layout = find_layout(views, rows[sure], columns[sure], told)
+        _require_columns(layout, views, candidates)
+        kinds = pool.start(kind_features, views, layout, *labels)
+        found = [_agreement(views, p, *both) for p in track(layout.pairs, "Comparing columns")]
+        codes = code_features(views, layout, rows, columns)
+        features |= wording() | kinds() | codes
+
     counts = np.zeros((len(found), LEVELS))
     for place, column in enumerate(found):
         by_chance = column.levels[len(rows) :]

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from linkwright.core.arrays import Floats, Ints
+from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.kernels.groups import best_per_group, expand_ranges
 from linkwright.kernels.text_lists import SeriesTexts, TextList
 from linkwright.linkers.tables import comparators
@@ -49,6 +49,11 @@ def name_features(
     views: RecordVectors, layout: Layout, ours: Ints, theirs: Ints
 ) -> dict[str, Floats]:
     """Compare pairs of labels closely: letter by letter, word by word, and as what they name."""
+    return wording_features(views, ours, theirs) | kind_features(views, layout, ours, theirs)
+
+
+def wording_features(views: RecordVectors, ours: Ints, theirs: Ints) -> dict[str, Floats]:
+    """Compare pairs of labels letter by letter and word by word."""
     named = ours >= 0
     ours, theirs, left, right = ours[named], theirs[named], views.left.labels, views.right.labels
     written = views.left.written_labels, views.right.written_labels
@@ -64,10 +69,22 @@ def name_features(
         **NameWords(views).features(ours, theirs),
         **contrasts(*written, ours, theirs),
     }
-    if layout.name_kind not in ("text", "long text"):
-        typed = comparators.compare(layout.name_kind, *written, ours, theirs)
-        kind = layout.name_kind if layout.name_kind in _NAME_KINDS else "value"
-        found[f"same {kind}"], found[f"another {kind}"] = typed
+    return _for_all(found, named)
+
+
+def kind_features(
+    views: RecordVectors, layout: Layout, ours: Ints, theirs: Ints
+) -> dict[str, Floats]:
+    """Compare pairs of labels as what they name, if that is known."""
+    if layout.name_kind in ("text", "long text"):
+        return {}
+    named, written = ours >= 0, (views.left.written_labels, views.right.written_labels)
+    same, another = comparators.compare(layout.name_kind, *written, ours[named], theirs[named])
+    kind = layout.name_kind if layout.name_kind in _NAME_KINDS else "value"
+    return _for_all({f"same {kind}": same, f"another {kind}": another}, named)
+
+
+def _for_all(found: dict[str, Floats], named: Mask) -> dict[str, Floats]:
     features = {name: np.full(len(named), np.nan, np.float32) for name in found}
     for name, values in found.items():
         features[name][named] = values

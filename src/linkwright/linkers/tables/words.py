@@ -8,7 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA, LCSseq
 
 from linkwright.core.arrays import Floats, Ints
-from linkwright.kernels.groups import expand_ranges
+from linkwright.kernels.groups import among, expand_ranges
 from linkwright.kernels.text_lists import closed_up
 from linkwright.linkers.tables.records import RecordVectors
 from linkwright.text.normalise import bare_words
@@ -72,7 +72,7 @@ class NameWords:
     def _features(self, ours: Ints, theirs: Ints) -> dict[str, Floats]:
         left, right = self._words(ours), self._words(theirs)
         keys = [side.pairs * len(self._texts) + side.ids for side in (left, right)]
-        left.credit[:], right.credit[:] = np.isin(keys[0], keys[1]), np.isin(keys[1], keys[0])
+        left.credit[:], right.credit[:] = among(*keys), among(*keys[::-1])
         self._respell(left, right)
         acronyms = [self._find_acronyms(left, theirs), self._find_acronyms(right, ours)]
         for side, lengths in zip((left, right), acronyms[::-1], strict=True):

@@ -16,6 +16,7 @@ from linkwright.linkers.tables.comparators.base import (
     ends,
     ramp,
     scores,
+    share_matching,
     with_details,
     words_in,
 )
@@ -120,6 +121,8 @@ class Country(Comparator):
     least_share, least_on_both = 0.8, 0.0
 
     def share(self, cells: Sequence[str]) -> float:
+        if share_matching(r"\d", cells) > 1 - self.least_share:  # spares loading their names
+            return 0.0
         named = sum(_country_key(cell) in _countries("en") for cell in cells)
         short = [cell for cell in cells if ". " in cell] if 2 * named > len(cells) else []
         return (named + sum(bool(_abbreviated(_country_key(cell))) for cell in short)) / len(cells)
