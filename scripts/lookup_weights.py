@@ -49,7 +49,8 @@ MORE = {
     "musicbrainz-01": "media",
 }
 FITTED_SOURCES = 200
-SIGNS = {"own": (0, None), "properties": (0, None)}
+# The last says only whether any candidate is right, and not which.
+FEATURES = "own", "properties", "lead"
 
 
 def part(side, keep):
@@ -123,7 +124,7 @@ def generated_examples():
     """Return examples of look-alikes, which the public sets lack."""
     with tempfile.TemporaryDirectory() as folder:
         generated.write(folder, seed=1)
-        sets = sorted(Path(folder).glob("*-[1-3]"))
+        sets = sorted(Path(folder).glob("*-[1-2]"))
         return [each for path in sets for each in examples(*read_set(path))]
 
 
@@ -133,7 +134,7 @@ def examples(source, target, gold):
     source = source.take(source.neutral_order("sample")[:FITTED_SOURCES])
     found = LookupLinker().judged(source, target)
     judged = found.details["conflict"].is_not_nan().to_numpy()
-    features = found.details.select(*SIGNS).to_numpy()
+    features = found.details.select(*FEATURES).to_numpy()
     return [
         (features[a:b], np.array([target.ids[row] in gold[id_] for row in found.targets[a:b]]))
         for id_, a, b in zip(source.ids, found.offsets, found.offsets[1:], strict=False)
@@ -154,16 +155,16 @@ def fit(found):
         return np.mean(np.logaddexp(0, odds) - partnered * odds)
 
     def share_loss(weights):
-        odds = np.exp(features @ weights)
+        odds = np.exp(features[:, :-1] @ weights)
         return np.log(np.bincount(owners, odds) / np.bincount(owners, odds * right)).mean()
 
-    bounds = list(SIGNS.values())
-    intercept, *any_ = minimize(any_loss, [0, 1, 0], bounds=[(None, None), *bounds]).x.round(2)
+    bounds = [(0, None)] * len(FEATURES)
+    intercept, *any_ = minimize(any_loss, [0, 1, 0, 0], bounds=[(None, None), *bounds]).x.round(2)
     # The sets have few namesakes, among whom a property's likelihood ratio must count in full.
     share = minimize(share_loss, [1, 1], bounds=[(0, None), (1, None)]).x.round(2)
     return {
-        "any": Judge(dict(zip(SIGNS, any_, strict=True)), intercept),
-        "share": Judge(dict(zip(SIGNS, share, strict=True))),
+        "any": Judge(dict(zip(FEATURES, any_, strict=True)), intercept),
+        "share": Judge(dict(zip(FEATURES[:-1], share, strict=True))),
     }
 
 

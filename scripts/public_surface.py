@@ -54,7 +54,7 @@ def surface(*, repeats: bool = True) -> Surface:
     """
     from typer.main import get_command
 
-    from linkwright.cli.app import app
+    from linkwright.cli.app import make_app
     from linkwright.server.serve_app import create_app
     from linkwright.server.service import Service
 
@@ -66,7 +66,7 @@ def surface(*, repeats: bool = True) -> Surface:
             again = not repeats and any(value is other for other in seen)
             found.update({path: None} if again else python_entries(path, value))
             seen.append(value)
-    found.update(command_entries("linkwright", get_command(app)))
+    found.update(command_entries("linkwright", get_command(make_app())))
     found.update(route_entries(create_app(Service([{"id": "1", "name": "one"}])).openapi()))
     return found
 

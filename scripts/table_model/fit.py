@@ -5,54 +5,50 @@ from dataclasses import replace
 
 import numpy as np
 from judge_fitting import fit_judge, left_out
-from sets import GENERATED
+from sets import GENERATED, MESSY
 
 from linkwright.kernels.groups import best_per_group
+from linkwright.kernels.logistic import fit_logistic
 from linkwright.linkers.tables.comparison import favourites
 from linkwright.linkers.tables.fitting import adapted
 from linkwright.linkers.tables.model import Opinion, opinion_of
 from linkwright.linkers.tables.standing import standing
 from linkwright.matching.competition import Competition, Pairs
 from linkwright.pipeline.deciding import LikelyPairs
+from linkwright.pipeline.judge import Judge
 
 # More of a feature whose name has one of these never helps a pair. More of another never hurts.
 AGAINST = (
     *("clash", "lone", "respelt", "differ", "conflict", "another", "missing", "unrelated"),
-    *(
-        "one side",
-        "nothing else",
-        "negation",
-        "opposites",
-        "generation",
-        "order",
-        "symbols",
-        "rivals",
-        "usual",
-        "objections",
-    ),
+    *("one side", "negation", "opposites", "generation", "order", "symbols", "unusual"),
 )
 # Each group of sets counts as this many links, whatever its size.
 GROUP_LINKS = 1_000
 GROUP_WEIGHTS = {"autofj": 3, "autojoin": 2, "patstat-lookup": 0.5, "patstat-lookup-110": 0.5}
-GROUP_WEIGHTS |= {"generated people": 2, "generated firms": 2, "abt_buy": 1.5}
-GENERATED_WEIGHT = 1
+GROUP_WEIGHTS |= {"abt_buy": 1.5, MESSY: 8, f"{GENERATED} people": 5, f"{GENERATED} places": 2.5}
+GROUP_WEIGHTS |= {f"{GENERATED} {family}": 2 for family in ("firms", "media", "products")}
 SHAPE_WEIGHTS = {"whole": 1, "thinned": 1, "sparse": 0.3, "tiny": 0.1}
 HEAVIEST_PAIR = 4
-# Tables are mostly given with the messier one first, but not always.
-SWAPPED = 0.3
-RESHAPES = 3
+RESHAPES, RESHAPED_WEIGHT = 3, 0.35
 RIVALS_GENERATED = 0.5
-RIVALS_GROUP_WEIGHTS = {"generated namesakes": 12, "autofj": 2, "abt_buy": 2}
-LOOK_ALIKES, RIVALS_LOOK_ALIKES = 10, 3
+LOOK_ALIKES, RIVALS_LOOK_ALIKES = 6, 3
 EASY_KEPT = 0.08
-PAIR = {"trees": 170, "leaves": 16, "learning_rate": 0.16}
-RIVALS = {"trees": 50, "leaves": 8, "learning_rate": 0.08}
-BOTH = {"lambda_l2": 8, "min_sum_hessian_in_leaf": 3, "feature_fraction": 0.5}
-# The trees correct these sums, which keep pairs apart where trees would tie, and which carry on
+TREES = {"trees": 170, "leaves": 16, "learning_rate": 0.2}
+# Thresholds that are drawn at random carry over better to other kinds of table.
+TREES |= {
+    "extra_trees": True,
+    "lambda_l2": 8,
+    "min_sum_hessian_in_leaf": 3,
+    "feature_fraction": 0.5,
+}
+# The trees correct this sum, which keeps pairs apart where trees would tie, and which carries on
 # past the rarest contradictions that the sets have.
 PAIR_START = {"unusual kind of name": -0.7, "unusual numbers": -0.4, "unusual contrast": -0.5}
-PAIR_START |= {"unusual codes": -0.2, "strongest conflict": -0.2}
-RIVALS_START = {"own": 0.1, "competed": 0.8, "objections": -0.4, "excess objections": -0.45}
+PAIR_START |= {"unusual codes": -0.2, "unusual short number": -0.4, "strongest conflict": -0.2}
+# A free weight on the competition shrinks to suit the sets that are judged worst, and spoils the
+# others. Public sets link many look-alikes, so a fit would let those keep half of their gain.
+RIVALS_FIXED = {"competed": 1.0, "gain despite objections": -1.0}
+RIVALS_PENALTY = 20
 
 
 def fit(sets):
@@ -74,9 +70,9 @@ def pair_features(examples):
     return adapted(examples.comparison, nothing, nothing).features(examples.comparison.measured)
 
 
-def standing_features(examples, own):
+def standing_of(examples, own):
     competition = Competition(examples.comparison.candidates, np.zeros(len(examples.right), bool))
-    return standing(own, competition, LikelyPairs()).features
+    return standing(own, competition, LikelyPairs())
 
 
 def fit_pair(sets, features, weights):
@@ -87,7 +83,16 @@ def fit_pair(sets, features, weights):
         hard = likeness > 1.1
         hard[best_per_group(pairs.sources, likeness, pairs.targets, 2)] = True
         parts.append(sampled(each, its, weight * emphasis(each, likeness, LOOK_ALIKES), hard))
-    return fit_each(parts, PAIR_START, PAIR)
+    features, labels, counts, families = joined(parts)
+    signs = {name: -1 if any(word in name for word in AGAINST) else 1 for name in features}
+    offsets = sum(weight * np.nan_to_num(features[name]) for name, weight in PAIR_START.items())
+
+    def fit_on(kept):
+        chosen = {name: values[kept] for name, values in features.items()}
+        more = {"counts": counts[kept], "offsets": offsets[kept]}
+        return replace(fit_judge(chosen, labels[kept], signs, **more, **TREES), weights=PAIR_START)
+
+    return left_out(families, fit_on)
 
 
 def rival_examples(sets, scores, weights):
@@ -100,15 +105,12 @@ def rival_examples(sets, scores, weights):
         elif examples.shape == "whole" and len(examples.right) > 300:
             views += [reshaped(examples, own, seed) for seed in range(RESHAPES)]
         weight *= RIVALS_GENERATED if examples.family == GENERATED else 1
-        weight *= RIVALS_GROUP_WEIGHTS.get(examples.group, 1)
         for place, (each, its_own) in enumerate(views):
-            share = weight if len(views) == 1 else weight * (1 / (len(views) - 1) if place else 0.7)
-            its = standing_features(each, its_own)
+            share = weight * (RESHAPED_WEIGHT / (len(views) - 1) if place else 1)
             share = share * emphasis(each, its_own.own, RIVALS_LOOK_ALIKES)
-            hard = (its_own.own > -3) | (its["source's lead"] > 0)
-            other = {swapped(name): values for name, values in its.items()}
-            parts += [sampled(each, its, share * (1 - SWAPPED), hard)]
-            parts += [sampled(each, other, share * SWAPPED, hard)]
+            found = standing_of(each, its_own)
+            hard = (its_own.own > -3) | (found.leads > 0).any(axis=0)
+            parts.append(sampled(each, found.features, share, hard))
     return parts
 
 
@@ -141,7 +143,16 @@ def reshaped(examples, own, seed):
 
 
 def fit_rivals(parts):
-    return fit_each(parts, RIVALS_START, RIVALS)
+    features, labels, counts, families = joined(parts)
+    offsets = sum(weight * features.pop(name) for name, weight in RIVALS_FIXED.items())
+    table = np.column_stack(list(features.values()))
+
+    def fit_on(kept):
+        more = {"counts": counts[kept], "offsets": offsets[kept], "penalty": RIVALS_PENALTY}
+        intercept, *weights = fit_logistic(table[kept], labels[kept], **more).round(3).tolist()
+        return Judge(RIVALS_FIXED | dict(zip(features, weights, strict=True)), intercept)
+
+    return left_out(families, fit_on)
 
 
 def emphasis(examples, likeness, times):
@@ -150,15 +161,10 @@ def emphasis(examples, likeness, times):
     Public sets have few, and often link them. A user is most misled by these.
     """
     pairs, weights = examples.comparison.candidates, np.ones(len(likeness))
-    if examples.family == GENERATED:
+    if examples.family == GENERATED and examples.group != MESSY:
         best = favourites(pairs.sources, pairs.targets, likeness)
         weights[best[~examples.right[best]]] = times
     return weights
-
-
-def swapped(name):
-    ends = {"source": "target", "target": "source"}
-    return ends.get(name[:6], name[:6]) + name[6:]
 
 
 def set_weights(sets):
@@ -173,8 +179,7 @@ def set_weights(sets):
     for each, mass in zip(sets, masses, strict=True):
         totals[each.group] += mass
     for each, mass, size in zip(sets, masses, rows, strict=True):
-        usual = GENERATED_WEIGHT if each.family == GENERATED else 1
-        share = GROUP_WEIGHTS.get(each.group, usual) * mass / totals[each.group]
+        share = GROUP_WEIGHTS.get(each.group, 1) * mass / totals[each.group]
         chances = size / 2 if each.labelled.all() else each.labelled.sum() / 5
         links = max(each.right[each.labelled].sum(), chances, 4)
         weights.append(min(GROUP_LINKS * share / links, HEAVIEST_PAIR))
@@ -195,22 +200,12 @@ def sampled(examples, features, weight, hard):
     )
 
 
-def fit_each(parts, start, settings):
-    """Fit a correction to the weights `start`: on all the parts, and without each family."""
+def joined(parts):
+    """Return the features, labels, counts and families of all the parts, end to end."""
     names = sorted({name for features, *_ in parts for name in features})
     features = {
         name: np.concatenate([its.get(name, np.full(len(y), np.nan)) for its, y, *_ in parts])
         for name in names
     }
     labels, counts, families = (np.concatenate([part[i] for part in parts]) for i in (1, 2, 3))
-    signs = {name: -1 if any(word in name for word in AGAINST) else 1 for name in names}
-    offsets = sum(weight * np.nan_to_num(features[name]) for name, weight in start.items())
-
-    def fit_on(kept):
-        chosen = {name: values[kept] for name, values in features.items()}
-        more = {"counts": counts[kept], "offsets": offsets[kept]}
-        return replace(
-            fit_judge(chosen, labels[kept], signs, **more, **BOTH | settings), weights=start
-        )
-
-    return left_out(np.where(families == GENERATED, "", families), fit_on)
+    return features, labels, counts, np.where(families == GENERATED, "", families)

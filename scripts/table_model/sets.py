@@ -32,6 +32,7 @@ FAMILIES = {
     "dblp_acm": "papers",
 }
 GENERATED = "generated"
+MESSY = f"{GENERATED} messy"
 HOUSEHOLDS = Path(__file__).parents[2] / "benchmarks" / "synthetic" / "tables.py"
 MOST_ROWS = 7_000
 NAME_HEADERS = ("name", "full_name", "company", "title")
@@ -85,14 +86,15 @@ def public(data):
 def generated(folder):
     """Yield the sets that `generated.write` made, which no fit leaves out."""
     made = [
-        read(path, path.name, f"{GENERATED} {path.name.split('-')[1]}", GENERATED)
+        read(path, path.name, f"{GENERATED} {path.name.split('-')[0]}", GENERATED)
         for path in sorted(Path(folder).iterdir())
     ]
     yield from made
     source, target, gold = runpy.run_path(str(HOUSEHOLDS))["generate"](2_500, seed=101)
     sides = source.cast(pl.String), target.cast(pl.String)
     yield Tables("households", f"{GENERATED} households", GENERATED, *sides, frozenset(gold.rows()))
-    wide = [t for t in made if min(t.source.width, t.target.width) > 3 and len(t.gold) > 40]
+    tidy = [t for t in made if t.group != MESSY]
+    wide = [t for t in tidy if min(t.source.width, t.target.width) > 3 and len(t.gold) > 40]
     named = [t for t in wide if t.source.columns[1] == t.target.columns[1] in NAME_HEADERS]
     for place, tables in enumerate(named[:12]):
         some = part(tables, 700, "namesakes")

@@ -1,6 +1,6 @@
 """Goods and medicines, among their other models, sizes and strengths."""
 
-from .subject import Subject
+from .subject import Subject, faker_of
 
 _GOODS = {
     "Solid State Drive": ("250 GB", "500 GB", "1 TB", "2 TB"),
@@ -12,6 +12,7 @@ _GOODS = {
     "Extension Cable": ("2 m", "5 m", "10 m"),
 }
 _COLOURS = "Black White Silver Red Blue Green"
+_UNITS = ("mm", "W", "GB", " cm", "g", " pcs")
 _PUFFS = ("New", "Free Shipping", "Genuine", "Best Price", "with 2 Year Warranty", "- Retail Box")
 _DOSES = (0.125, 0.25, 0.5, 1, 2, 2.5, 5, 10, 12.5, 20, 25, 40, 50, 100, 125, 250, 500, 1000)
 _FORMS = (
@@ -72,6 +73,33 @@ class Goods(Subject):
             "size": size,
             "price": style.habit("price", ("{:.2f}", "${:,.2f}")).format(price),
         }
+
+
+class Listings(Goods):
+    """Goods as shops advertise them: each row tells some of the many things that are true."""
+
+    layouts = ("name",)
+
+    def __init__(self, seed, number):
+        super().__init__(seed, number)
+        nouns = faker_of("en_US").get_words_list("noun")
+        self.traits = [noun.title() for noun in self.random.sample(nouns, self.pick((30, 150)))]
+        self.lines = [self.invented() for _ in range(self.pick((10, 40, 200)))]
+        self.told, self.models_told = self.pick((0.4, 0.6, 0.8)), self.pick((0, 0.6, 0.8, 0.95))
+
+    def new(self):
+        traits = self.random.sample(self.traits, self.random.randint(2, 6))
+        traits += [f"{self.digits(self.pick((1, 2, 3)))}{self.pick(_UNITS)}" for _ in range(2)]
+        traits += [self.digits(self.pick((2, 4))), f"{self.letters(2)}{self.digits(4)}"]
+        model = self.letters(self.pick((1, 2, 3))) + self.digits(4) + self.pick(("", "-B1", "K"))
+        return super().new() | {"line": self.pick(self.lines), "traits": traits, "model": model}
+
+    def row(self, thing, style):
+        facts = [thing["sort"], thing["size"], thing["colour"], *thing["traits"]]
+        words = [fact for fact in facts if self.chance(self.told)]
+        words += [thing["model"]] * self.chance(self.models_told)
+        self.random.shuffle(words)
+        return {"name": " ".join([thing["brand"], thing["line"], *words])}
 
 
 class Drugs(Subject):

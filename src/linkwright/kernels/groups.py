@@ -44,3 +44,17 @@ def best_per_group(groups: Ints, scores: Floats, ties: Ints, k: int) -> Ints:
     order = order[np.argsort(keys, kind="stable")]
     ordered = groups[order]
     return order[np.arange(len(order)) - np.searchsorted(ordered, ordered) < k]
+
+
+def best_of_others(groups: Ints, values: Floats, least: float) -> Floats:
+    """Return for each item the highest value among the others of its group, and at least `least`.
+
+    >>> best_of_others(np.array([0, 0, 1]), np.array([3.0, 2.0, 5.0]), 0.0).tolist()
+    [2.0, 3.0, 0.0]
+    """
+    best, second = np.full((2, groups.max(initial=0) + 1), least)
+    np.maximum.at(best, groups, values)
+    on_top = values >= best[groups]
+    np.maximum.at(second, groups[~on_top], values[~on_top])
+    alone = on_top & (np.bincount(groups[on_top], minlength=len(best))[groups] == 1)
+    return np.asarray(np.where(alone, second[groups], best[groups]))

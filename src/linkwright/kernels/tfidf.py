@@ -82,7 +82,8 @@ def count_terms(texts: pl.Series, ngram: int | None) -> tuple[Ints, csr_array]:
     for start in range(0, max(len(texts), 1), _BATCH):
         batch = texts.slice(start, _BATCH)
         rows, hashes = _word_hashes(batch) if ngram is None else _ngram_hashes(batch, ngram)
-        terms, columns = np.unique(hashes, return_inverse=True)
+        terms = distinct(hashes)
+        columns = _places(terms, hashes)
         entries = np.ones(len(rows), np.float32), (rows.astype(np.int32), columns.astype(np.int32))
         batches.append((terms, csr_array(entries, shape=(len(batch), len(terms)))))
     vocabulary = distinct(np.concatenate([terms for terms, _ in batches]))
@@ -93,6 +94,17 @@ def count_terms(texts: pl.Series, ngram: int | None) -> tuple[Ints, csr_array]:
         (data, np.concatenate(indices), np.cumsum(lengths, dtype=np.int32)),
         shape=(len(texts), len(vocabulary)),
     )
+
+
+def _places(terms: Ints, hashes: Ints) -> Ints:
+    """Find hashes among the sorted terms. Most are the first term with their leading bits."""
+    shift = np.uint64(64 - len(terms).bit_length() - 3)
+    firsts = np.zeros(2 ** (64 - int(shift)), np.int32)
+    firsts[(terms >> shift).astype(np.intp)[::-1]] = np.arange(len(terms))[::-1]
+    places = firsts[(hashes >> shift).astype(np.intp)]
+    missed = np.flatnonzero(terms[places] != hashes)
+    places[missed] = terms.searchsorted(hashes[missed])
+    return places
 
 
 def _weigh(counts: csr_array, idf: Floats) -> csr_array:

@@ -63,6 +63,41 @@ def test_another_dose_counts_against_a_pair_that_has_no_rival():
     assert set(link(source, target).pairs()) == in_step(40) - {("s0", "t0")}
 
 
+def test_a_sequel_is_not_the_title_that_it_follows():
+    titles = staff(40)["name"]
+    source = table("s", name=titles)
+    target = table("t", name=[f"{titles[0]} 2", *map(str.upper, titles[1:])])
+    assert set(link(source, target).pairs()) == in_step(40) - {("s0", "t0")}
+
+
+def test_words_and_numbers_that_clutter_every_name_count_for_little():
+    rng, names = random.Random(2), staff(60)["name"]
+    ours, theirs = ([f"{n} {word(rng)} {rng.randrange(10**4)}" for n in names] for _ in "st")
+    assert set(link(table("s", name=ours), table("t", name=theirs)).pairs()) == in_step(60)
+
+
+def test_a_column_that_matches_seldom_share_does_not_part_equal_titles():
+    titles, ours, theirs = (staff(200, seed)["name"] for seed in range(3))
+    source = table("s", title=titles, actor=ours)
+    target = table(
+        "t", title=[*titles[:100], *staff(100, 9)["name"]], actor=ours[:20] + theirs[20:]
+    )
+    assert set(link(source, target).pairs()) == in_step(100)
+
+
+def test_rows_that_say_nothing_do_not_lower_the_others():
+    names = staff(30)["name"]
+    mistyped = [name[:2] + name[3:-2] + "x" for name in names]
+
+    def mean_score(blanks):
+        source, target = (["Unknown"] * blanks + each for each in (names, mistyped))
+        links = link(table("s", name=source), table("t", name=target))
+        assert len(links) == 30
+        return links.to_frame()["score"].mean()
+
+    assert mean_score(300) > mean_score(0) - 1
+
+
 def test_a_few_rows_find_their_partners_in_a_long_table():
     everyone = staff(4_000)
     source = table("s", **{h: cells[:8] + staff(2, 1)[h] for h, cells in everyone.items()})

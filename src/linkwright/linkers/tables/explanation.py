@@ -22,7 +22,10 @@ _CONTRASTS = {
         "each name has one that the other lacks",
     ),
     "number": (
-        ("number on one side", "unusual number"),
+        (
+            *("number on one side", "unusual number"),
+            *("short number on one side", "unusual short number"),
+        ),
         "one name has a number that the other lacks",
     ),
     "contrast": (
@@ -86,11 +89,7 @@ def account(
     for name, amount in at(model.taught.contributions(model.terms(bare)), 0).items():
         terms[name] = terms.get(name, 0.0) + amount
     values = at(model.features(bare), 0)
-    values = {
-        n: v
-        for n, v in values.items()
-        if n in measured.features or n.startswith(("unusual", "nothing"))
-    }
+    values = {n: v for n, v in values.items() if n in measured.features or n.startswith("unusual")}
     terms = {
         name: amount for name, amount in terms.items() if not np.isnan(values.get(name, np.nan))
     }
@@ -100,7 +99,7 @@ def account(
         Evidence(
             "whole row",
             rows,
-            take(terms, "row trigrams", "row words", "unusual row", "nothing else agrees"),
+            take(terms, "row trigrams", "row words", "unusual row"),
         )
     ]
     ours = codes_in(left, layout.source_codes, slice(row, row + 1))[0]

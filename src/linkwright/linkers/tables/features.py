@@ -22,6 +22,7 @@ _NAME_KINDS = ("person", "organisation", "address", "transliterated")
 _MAX_LABEL_PAIRS = 1_000
 _ASIDE = r"\s*[(\[][^()\[\]]*[)\]]"
 _NUMBER = r"\d+|\b(ii|iii|iv)\b"
+_SHORT_NUMBER = r"(?:^| )(?:[0-9]{1,2}|ii|iii|iv)(?: |$)"
 _MAY_HOLD_NUMBER = r"\d|(^|[^a-z])i[^a-hj-uw-z]"
 
 
@@ -69,6 +70,11 @@ def wording_features(views: RecordVectors, ours: Ints, theirs: Ints) -> dict[str
         **NameWords(views).features(ours, theirs),
         **contrasts(*written, ours, theirs),
     }
+    # A sequel or a flat has a short number. A longer one is often a year or a reference.
+    short = [side.series.str.contains(_SHORT_NUMBER).to_numpy() for side in plain]
+    found["short number on one side"] = found["number on one side"] * (
+        short[0][ours] != short[1][theirs]
+    )
     return _for_all(found, named)
 
 

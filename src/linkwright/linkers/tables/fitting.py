@@ -1,8 +1,11 @@
 """Learning from the user's two tables what each pair of columns is worth."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from linkwright.core.arrays import Floats, Mask
+from linkwright.kernels.groups import best_of_others
 from linkwright.kernels.logistic import sigmoid
 from linkwright.linkers.tables.columns import LEVELS, MISSING
 from linkwright.linkers.tables.comparison import Comparison, favourites
@@ -17,10 +20,11 @@ from linkwright.linkers.tables.model import (
 from linkwright.pipeline.judge import Judge
 
 _ROUNDS = 3
+_NO_RIVAL, _CLEAR_LEAD = -8.0, 4.0
 # Imagined pairs at each level of agreement, among matches and among random pairs.
 MATCH_COUNTS = np.array([0.5, 0.5, 0.7, 0.9, 0.9, 0.6, 0.4, 5.5])
 CHANCE_COUNTS = np.array([6.0, 2.0, 0.8, 0.4, 0.2, 0.1, 0.05, 0.45])
-BLEMISH_COUNTS = np.array([3.0, 0.5, 0.4, 0.3, 0.2, 0.2, 0.2, 0.2])
+_BLEMISH_COUNTS = np.tile([3.0, 0.5, 0.4, 0.3, 0.2, 0.2, 0.2, 0.2], (len(BLEMISHES), 1))
 _IMAGINED_CONFLICTS, _IMAGINED_MATCHES = 0.3, 10.0
 # The first look's weights on a column's evidence, which are low as columns repeat each other.
 _COLUMN_WEIGHTS = 0.3, 0.6
@@ -40,8 +44,14 @@ def adapted(comparison: Comparison, known: Mask, rejected: Mask) -> RecordModel:
         matches, best = np.zeros(len(odds)), favourites(rows, columns, odds)
         matches[best] = sigmoid(odds[best])
         matches[best[: len(best) // 10 + 1]] = 1
-        model = with_rates(comparison, np.maximum(matches * ~rejected, known))
-    return model
+        matches = np.maximum(matches * ~rejected, known)
+        model = with_rates(comparison, matches)
+    # Rows that are each other's best are the cleanest copies. A row's clear favourite shows how
+    # blemished a match can be, though the favourite has a better one.
+    for owners in rows, columns:
+        lead = np.clip(odds - best_of_others(owners, odds, _NO_RIVAL), 0, _CLEAR_LEAD)
+        matches = np.maximum(matches, sigmoid(odds + lead) * np.minimum(lead / 3, 1))
+    return replace(model, blemish_rates=_blemish_rates(comparison, matches))
 
 
 def first_look(columns: int) -> Judge:
@@ -61,28 +71,33 @@ def with_rates(comparison: Comparison, matches: Floats) -> RecordModel:
         filled = used[column.levels[used] != MISSING]
         counts[place] = np.bincount(column.levels[filled], matches[filled], LEVELS)
         conflicts[place] = matches[filled] @ column.conflict[filled]
-    blemishes, features = (
-        np.tile(BLEMISH_COUNTS, (len(BLEMISHES), 1)),
-        comparison.measured.take(used).features,
-    )
-    for place, name in enumerate(BLEMISHES):
-        grades = blemish_grades(name, features)
-        blemishes[place] += np.bincount(
-            grades[grades != MISSING], matches[used][grades != MISSING], GRADES
-        )
     return RecordModel(
         comparison.layout,
         _shares(counts + MATCH_COUNTS),
         _shares(comparison.chance_counts + CHANCE_COUNTS),
         (conflicts + _IMAGINED_CONFLICTS) / (counts.sum(axis=1) + _IMAGINED_MATCHES),
-        at_least(blemishes),
+        _blemish_rates(comparison, matches),
     )
 
 
-def at_least(counts: Floats) -> Floats:
+def _blemish_rates(comparison: Comparison, matches: Floats) -> Floats:
+    used = np.flatnonzero(matches)
+    counts, features = [], comparison.measured.take(used).features
+    for name in BLEMISHES:
+        grades = blemish_grades(name, features)
+        graded = grades != MISSING
+        counts.append(np.bincount(grades[graded], matches[used][graded], GRADES))
+    return _at_least(counts + _BLEMISH_COUNTS)
+
+
+def _at_least(counts: Floats) -> Floats:
     """Return the share of each row's counts that lies at each place or after it."""
     return np.asarray(np.cumsum(_shares(counts)[:, ::-1], axis=1)[:, ::-1])
 
 
 def _shares(counts: Floats) -> Floats:
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+
+
+# For a model that has seen no match.
+USUAL_BLEMISHES = _at_least(_BLEMISH_COUNTS)

@@ -132,8 +132,13 @@ class TableLinker(BaseLinker):
             return self._score_large(self._large, candidates, job)
         known = candidates.contains(job.known_sources, job.known_targets)
         comparison = self._compare(candidates, known)
-        competition = Competition(candidates, known, job.rejected)
-        model = self._for_this_job(comparison, Competition(candidates, known, job.rejected))
+        # A row that says nothing must not count among those that have no partner.
+        sides = (
+            range(side.filled_count) for side in (comparison.views.left, comparison.views.right)
+        )
+        pairs = Pairs(*sides, candidates.sources, candidates.targets)
+        competition = Competition(pairs, known, job.rejected)
+        model = self._for_this_job(comparison, Competition(pairs, known, job.rejected))
         found = standing(model.opinion(comparison.measured), competition, job.matcher)
         explainer = RowExplainer(comparison, model, found.unrivalled)
         return with_log_odds(candidates, found.log_odds()).explained_by(explainer)

@@ -30,6 +30,7 @@ BLEMISHES = {
     "spelling": ("respelt word, more",),
     "numbers": ("numbers differ", "amounts differ"),
     "number": ("number on one side",),
+    "short number": ("short number on one side",),
     "contrast": ("negation", "opposites", "letters differ", "generation"),
     "codes": ("codes differ",),
     "kind of name": ("another person", "another organisation", "another address", "another value"),
@@ -38,11 +39,10 @@ GRADES = 8
 # Features with these in their names say that two rows contradict each other, which is more than
 # that they have little in common.
 _OBJECTIONS = re.compile(
-    "conflict|nothing else|another|kind of name|numbers|amounts|codes (differ|are unrelated)"
+    "conflict|another|kind of name|numbers|short number|amounts|codes (differ|are unrelated)"
     "|negation|opposites|letters|generation|order|symbols|contrast|lone words?, less"
     "|unusual (codes|lone words)"
 )
-_SOME_AGREEMENT = 0.3
 _HOPELESS = -9.0
 
 
@@ -86,23 +86,22 @@ class RecordModel:
 
     def features(self, measured: Measurements) -> dict[str, Floats]:
         """Return what the shipped judge weighs."""
-        by_column = self.by_column(measured)
-        found = measured.features | {name: _summed(name, rows) for name, rows in by_column.items()}
+        found = measured.features | self._column_features(measured)
         for name, rates in zip(BLEMISHES, self.blemish_rates, strict=True):
             grades = blemish_grades(name, measured.features)
             found[f"unusual {name}"] = np.where(grades == MISSING, 0, -np.log(rates)[grades])
-        # Cells that no column accounts for make the whole rows less alike than the names.
-        gap = np.maximum(found["name trigrams"] - found["row trigrams"], 0)
-        found["nothing else agrees"] = gap * (found.get("columns agree", 0) < _SOME_AGREEMENT)
         return found
 
-    def by_column(self, measured: Measurements) -> dict[str, Floats]:
-        """Return the features of the columns before they are summed up: a row for each column."""
-        if not measured.columns:
-            return {}
+    def _column_features(self, measured: Measurements) -> dict[str, Floats]:
+        """Sum the columns up. To have none is to have blank ones: it says nothing either way."""
+        shape = len(measured.columns), len(measured.features["row trigrams"])
         levels, conflict, rarity = (
-            np.array([getattr(column, part) for column in measured.columns])
-            for part in ("levels", "conflict", "rarity")
+            np.array([getattr(column, part) for column in measured.columns], kind).reshape(shape)
+            for part, kind in (
+                ("levels", np.int8),
+                ("conflict", np.float32),
+                ("rarity", np.float32),
+            )
         )
         filled, places = levels != MISSING, np.arange(len(levels))[:, None]
         ratios = self._ratios().astype(np.float32)
@@ -112,25 +111,19 @@ class RecordModel:
         like = np.minimum(evidence / measured.singling_out, rarity)
         agrees = np.maximum(np.where(levels == LEVELS - 1, equal, like), 0)
         differs = np.maximum(-evidence, 0)
-        worth = np.maximum((self.match_rates * ratios).sum(axis=1), 1e-3)[:, None] * filled
-        with np.errstate(invalid="ignore"):
-            shares = (worth / worth.sum(axis=0)).astype(np.float32)
         surprise = conflict * -np.log(self.conflict_rates[:, None], dtype=np.float32)
-        found = {
-            "columns agree": agrees,
+        sums = {"columns agree": agrees, "columns differ": differs, "conflicts": surprise}
+        highest = {
             "strongest agreement": agrees,
-            "columns differ": differs,
             "strongest difference": differs,
-            "columns alike": shares * levels / (LEVELS - 1),
-            "columns equal": shares * (levels == LEVELS - 1),
-            "conflicts": surprise,
             "strongest conflict": surprise,
             "strongest conflict of rare values": surprise * rarity,
         }
-        kinds = np.array([pair.kind for pair in self.layout.pairs])[:, None]
-        for kind in TELLING_KINDS:
-            found[f"strongest {kind} conflict"] = surprise * (kinds == kind)
-        return found
+        kinds = np.array([pair.kind for pair in self.layout.pairs], str)
+        highest |= {f"strongest {kind} conflict": surprise[kinds == kind] for kind in TELLING_KINDS}
+        return {name: rows.sum(axis=0) for name, rows in sums.items()} | {
+            name: rows.max(axis=0, initial=0) for name, rows in highest.items()
+        }
 
     def terms(self, measured: Measurements) -> dict[str, Floats]:
         """Return what a weighted sum can use: plain similarities, and each column's evidence."""
@@ -179,7 +172,3 @@ def blemish_grades(name: str, features: dict[str, Floats]) -> Ints:
 def column_terms(place: int) -> tuple[str, str]:
     """Name the two `terms` of a column pair."""
     return f"column {place} agrees", f"column {place} differs"
-
-
-def _summed(name: str, rows: Floats) -> Floats:
-    return np.asarray(rows.max(axis=0) if name.startswith("strongest") else rows.sum(axis=0))

@@ -36,6 +36,7 @@ class Records:
         columns: The other cells, by column name.
         written: The same as the table has them, with null for a stand-in.
         rows: All the words of each row.
+        filled_count: How many rows have any, and at least 1.
     """
 
     def __init__(
@@ -65,6 +66,7 @@ class Records:
         others = list(self.columns.values())
         filled = ~np.all([cells.blank() for cells in (self.name, *others)], axis=0)
         self.rows = self.name.joined(others, filled).code_words()
+        self.filled_count = max(int(filled.sum()), 1)
 
     def __len__(self) -> int:
         return len(self.label_counts)

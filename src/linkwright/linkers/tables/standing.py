@@ -1,52 +1,63 @@
 """From each pair's own log-odds to its log-odds among its rivals, in these two tables.
 
-Competition gives one opinion. A second judge weighs it beside the pair's lead at both ends, and
-beside what the tables are like: how many rows have a clear favourite, and how many share one.
+The competition does most of that. A second judge corrects it in two ways. Where sources share their
+favourites, they spell one target in many ways, and the poorer spellings are links too. And a pair
+whose rows contradict each other gains nothing from having no rival, since a look-alike has none.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from linkwright.core.arrays import Floats, Ints
+from linkwright.kernels.groups import best_of_others
 from linkwright.kernels.logistic import sigmoid
 from linkwright.linkers.tables.model import JUDGES, Opinion
 from linkwright.matching import Matcher
 from linkwright.matching.competition import KNOWN_LOG_ODDS, Competition
-from linkwright.pipeline.deciding import final_log_odds, follow_matcher
+from linkwright.pipeline.deciding import final_log_odds
 
-ENDS = ("source", "target")
 # A rival below this is none, so that a search which keeps fewer candidates changes little.
 _NO_RIVAL = -6.0
-_CLEAR_LEAD = 8.0
+_CLEAR_LEAD, _MOST_GAIN = 4.0, 5.0
 _LIKELY, _TIE = 2.0, 0.5
-_USUAL_NOISES, _MOST_NOISE = 2, 0.7
+# Objections start to count at so many times the usual ones, and then count in full.
+_OBJECTED = 4.0, 7.0
+_LEAST_NOISE, _MOST_NOISE = 0.1, 0.8
 
 
 @dataclass(frozen=True, eq=False)
 class Standing:
-    """What the second judge weighs.
+    """How pairs stand among their rivals.
 
     Args:
-        pairs: The features of each pair.
-        tables: Those of the tables as a whole.
+        competed: Their log-odds after the competition.
+        leads: How far each is ahead of its source's other pairs, and of its target's.
+        sharing: The share of sources whose favourite has a better one.
+        noise: What objections usually cost a match in these tables.
         head_start: What the competition gives a pair that has no rival.
     """
 
-    pairs: dict[str, Floats]
-    tables: dict[str, float]
+    opinion: Opinion
+    competed: Floats
+    leads: Floats
+    sharing: float
+    noise: float
     head_start: float
 
     @property
     def features(self) -> dict[str, Floats]:
-        """Both kinds, with a value for each pair."""
-        shape = self.pairs["own"].shape
-        excess = self.pairs["objections"] - _USUAL_NOISES * self.tables["noise"]
-        return (
-            self.pairs
-            | {"excess objections": np.maximum(excess, 0)}
-            | {name: np.broadcast_to(v, shape) for name, v in self.tables.items()}
-        )
+        """What the second judge weighs."""
+        ahead = np.clip(self.leads[0], 0, _CLEAR_LEAD)
+        behind = np.clip(-self.leads[1] / _CLEAR_LEAD, 0, 1)
+        gain = np.clip(self.competed - self.opinion.own, 0, _MOST_GAIN)
+        objected = np.interp(self.opinion.objections / self.noise, _OBJECTED, (0, 1))
+        return {
+            "competed": self.competed,
+            "favourite among copies": self.sharing * ahead,
+            "poorer copy": self.sharing * ahead * behind,
+            "gain despite objections": gain * objected,
+        }
 
     def log_odds(self) -> Floats:
         """Return each pair's final log-odds."""
@@ -54,15 +65,9 @@ class Standing:
 
     def unrivalled(self, opinion: Opinion) -> float:
         """Return the final log-odds that one pair would have here if it had no rival."""
-        alone = opinion.own
-        pairs = {
-            "own": alone,
-            "competed": alone + self.head_start,
-            "objections": opinion.objections,
-        }
-        for end in ENDS:
-            pairs |= _rivalry(end, np.zeros(1, np.int64), alone)
-        return float(Standing(pairs, self.tables, self.head_start).log_odds()[0])
+        leads = np.array([opinion.own - _NO_RIVAL] * 2)
+        alone = replace(self, opinion=opinion, competed=opinion.own + self.head_start, leads=leads)
+        return float(alone.log_odds()[0])
 
 
 def competed(own: Floats, competition: Competition, matcher: Matcher) -> Floats:
@@ -78,7 +83,7 @@ def likely_copies(own: Floats, competition: Competition) -> Ints:
     """Tally the rows that are the likely favourite of one row of the other side, and of several."""
     pairs, likely = competition.pairs, (own > _LIKELY) & ~competition.rejected
     ours, theirs = (
-        likely & (own > _best_other(owners, own) - _TIE)
+        likely & (own > best_of_others(owners, own, _NO_RIVAL) - _TIE)
         for owners in (pairs.sources, pairs.targets)
     )
     return competition.tally(at_source=theirs, at_target=ours)
@@ -88,61 +93,15 @@ def standing(opinion: Opinion, competition: Competition, matcher: Matcher) -> St
     """Let the pairs compete, taking a matcher's word for how many links a row may have."""
     pairs, own = competition.pairs, np.where(competition.known, KNOWN_LOG_ODDS, opinion.own)
     own[competition.rejected] = -KNOWN_LOG_ODDS
-    features = {"own": own}
-    features["objections"] = np.where(competition.known, 0, opinion.objections)
-    owners = dict(zip(ENDS, (pairs.sources, pairs.targets), strict=True))
-    for end in ENDS:
-        features |= _rivalry(end, owners[end], own)
+    objections = np.where(competition.known, 0, opinion.objections)
+    ends = pairs.sources, pairs.targets
+    leads = np.array([own - best_of_others(owners, own, _NO_RIVAL) for owners in ends]).round(6)
 
-    features["competed"] = competed(own, competition, matcher)
-
-    chances = sigmoid(own)
-    tables: dict[str, float] = {}
-    sizes = len(pairs.source), len(pairs.target)
-    for end, other, size, prior in zip(ENDS, ENDS[::-1], sizes, competition.priors, strict=True):
-        lead, theirs = features[f"{end}'s lead"], features[f"{other}'s lead"]
-        clear = np.clip(lead, 0, 4) / 4 * (own > -4)
-        sure = chances * np.clip(lead, 0, 3) / 3
-        tables |= {
-            f"{end}s with a clear favourite": (clear.sum() + 1) / (size + 2),
-            f"{end}s with a mutual favourite": (((lead > 0) & (theirs > 0)).sum() + 1) / (size + 2),
-            f"{end}s that share a favourite": (sure @ (theirs <= 0) + 0.2) / (sure.sum() + 4),
-            f"{end}s with a link": np.log(prior.first),
-            f"{end}s with several links": np.log(prior.further),
-        }
-    mutual = chances * np.all([features[f"{end}'s lead"] > 0 for end in ENDS], axis=0)
-    tables["usual log-odds"] = (mutual @ np.minimum(own, 8) + 2) / (mutual.sum() + 2)
+    sure = sigmoid(own) * np.clip(leads[0] / 3, 0, 1)
+    sharing = float(sure @ (leads[1] <= 0) + 0.2) / (sure.sum() + 4)
     # In tables whose matches are full of contradictions, one more says little.
-    favoured = np.all([features[f"{end}'s lead"] > 0 for end in ENDS], axis=0) * sigmoid(
-        own + opinion.objections
-    )
-    tables["noise"] = (favoured @ np.minimum(features["objections"], 3) + 0.5) / (
-        favoured.sum() + 5
-    )
-    tables["noise"] = min(tables["noise"], _MOST_NOISE)
-    if follow_matcher(competition, matcher):
-        for end, single in zip(ENDS, (matcher.one_per_source, matcher.one_per_target), strict=True):
-            if not single:
-                features |= _rivalry(end, np.arange(len(own)), own)
-    return Standing(
-        features, {n: round(float(v), 6) for n, v in tables.items()}, competition.head_start
-    )
-
-
-def _rivalry(end: str, owners: Ints, own: Floats) -> dict[str, Floats]:
-    """Describe each pair beside the other pairs of its row at one end."""
-    rival = _best_other(owners, own)
-    chances = np.where(own > _NO_RIVAL, sigmoid(own), 0)
-    return {
-        f"{end}'s lead": np.minimum(own - rival, _CLEAR_LEAD).round(6),
-        f"{end}'s rivals": (np.bincount(owners, chances)[owners] - chances).round(6),
-    }
-
-
-def _best_other(owners: Ints, values: Floats) -> Floats:
-    best, second = np.full((2, owners.max(initial=0) + 1), _NO_RIVAL)
-    np.maximum.at(best, owners, values)
-    on_top = values >= best[owners]
-    np.maximum.at(second, owners[~on_top], values[~on_top])
-    alone = on_top & (np.bincount(owners[on_top], minlength=len(best))[owners] == 1)
-    return np.asarray(np.where(alone, second[owners], best[owners]))
+    favoured = (leads > 0).all(axis=0) * sigmoid(own + objections)
+    noise = float(favoured @ np.minimum(objections, 3) + 0.5) / (favoured.sum() + 5)
+    settled = competed(own, competition, matcher)
+    usual = round(sharing, 6), round(min(_LEAST_NOISE + noise, _MOST_NOISE), 6)
+    return Standing(Opinion(own, objections), settled, leads, *usual, competition.head_start)

@@ -10,7 +10,7 @@ from linkwright.core.errors import InputError
 from linkwright.core.system.files import PathLike
 from linkwright.core.system.store import read_manifest, write_manifest
 from linkwright.linkers.tables.columns import ALL_KINDS, LEVELS, ColumnPair
-from linkwright.linkers.tables.fitting import BLEMISH_COUNTS, MATCH_COUNTS, at_least, first_look
+from linkwright.linkers.tables.fitting import MATCH_COUNTS, USUAL_BLEMISHES, first_look
 from linkwright.linkers.tables.layout import Layout
 from linkwright.linkers.tables.model import BLEMISHES, GRADES, JUDGES, RecordModel, column_terms
 from linkwright.linkers.tables.naming import Naming
@@ -87,6 +87,6 @@ def _migrated(old: dict[str, Any]) -> dict[str, Any]:
         "match_rates": usual,
         "chance_rates": usual / np.exp(ratios.clip(-50, 50)),
         "conflict_rates": np.ones(count),  # its kinds of column have no conflicts
-        "blemish_rates": dict.fromkeys(BLEMISHES, at_least(BLEMISH_COUNTS[None])[0]),
+        "blemish_rates": dict(zip(BLEMISHES, USUAL_BLEMISHES, strict=True)),
         "taught": {"intercept": 0.0, **moved},  # its intercept stood for the size of its tables
     }

@@ -18,6 +18,7 @@ from linkwright.core.explanations import Account
 from linkwright.core.internal import internal
 from linkwright.core.source import EntitySource
 from linkwright.core.system.progress import track
+from linkwright.kernels.groups import best_of_others
 from linkwright.linkers.tables.lookup.listing import Listing
 from linkwright.linkers.tables.lookup.rows import RowIndex
 from linkwright.linkers.tables.lookup.scoring import DEPTH, Batch, Proposal
@@ -30,6 +31,7 @@ from linkwright.text.scripts import in_other_script, other_script_share
 # From `scripts/lookup_weights.py --fit`.
 JUDGES = shipped_judges(__package__)
 _RECORDS_PER_STEP = 1000
+_NO_RIVAL, _CLEAR_LEAD = -6.0, 6.0
 _SCORED = pl.Schema(
     {"own": float, "properties": float, "conflict": float, "source": int, "row": int}
 )
@@ -123,7 +125,7 @@ class LookupLinker(BaseLinker):
 
     @internal
     def judged(self, source: Entities, target: Entities | EntitySource) -> Candidates:
-        """Return all candidates with their own log-odds, and `Batch.scores` as their details."""
+        """Return all candidates with their own log-odds. Their details add a `lead` to `scores`."""
         prepared = self._prepare(target)
         proposed: dict[int, Proposal] = {}
         scored = [pl.DataFrame(schema=_SCORED)]
@@ -146,6 +148,9 @@ class LookupLinker(BaseLinker):
             scores = batch.scores(records, rows, start, spelled)
             scored.append(scores.with_columns(source=members[records], row=rows).cast(_SCORED))
         all_ = pl.concat(scored)
+        owners, own = all_["source"].to_numpy(), all_["own"].to_numpy()
+        lead = np.clip(own - best_of_others(owners, own, _NO_RIVAL), 0, _CLEAR_LEAD)
+        all_ = all_.with_columns(lead=lead)
         pairs = Candidates.from_pairs(
             source,
             prepared.listing.entities,

@@ -16,10 +16,10 @@ from linkwright.linkers.tables import comparators
 from linkwright.linkers.tables.codes import codes_in
 from linkwright.linkers.tables.columns import LEVELS, Agreement, ColumnPair
 from linkwright.linkers.tables.comparison import Measurements, measure
-from linkwright.linkers.tables.fitting import BLEMISH_COUNTS, CHANCE_COUNTS, MATCH_COUNTS, at_least
+from linkwright.linkers.tables.fitting import CHANCE_COUNTS, MATCH_COUNTS, USUAL_BLEMISHES
 from linkwright.linkers.tables.layout import Layout
 from linkwright.linkers.tables.lookup.properties import Property
-from linkwright.linkers.tables.model import BLEMISHES, RecordModel
+from linkwright.linkers.tables.model import RecordModel
 from linkwright.linkers.tables.naming import Naming
 from linkwright.linkers.tables.records import MAX_ROW_CHARS_AS_NGRAMS, Records, RecordVectors
 
@@ -132,7 +132,7 @@ class RowIndex:
             _shares(match_rates),
             chance_rates,
             np.where(loose, _LOOSE_CONFLICTS, _CONFLICTS),
-            at_least(np.tile(BLEMISH_COUNTS, (len(BLEMISHES), 1))),
+            USUAL_BLEMISHES,
         )
         return model, replace(measured, columns=[found for _, found in compared.values()])
 

@@ -114,14 +114,8 @@ class Batch:
             measured, _ = self._index.measure(self._records, records[judged], rows[judged])
             against = [measured.features.get(name, np.zeros(len(judged))) for name in _CONFLICTS]
             conflict[judged] = np.nan_to_num(against).max(axis=0)
-            # The judge tells tables with no other column from those that have some.
-            filled = np.any([each.levels[judged] != MISSING for each in found.values()], axis=0)
-            for compared, some in ((found, filled), ({}, ~filled)):
-                if len(some := np.flatnonzero(np.broadcast_to(some, len(judged)))):
-                    model, weighed = self._index.judging(
-                        measured.take(some), self._compared(compared, judged[some])
-                    )
-                    scores[judged[some]] = model.log_odds(weighed)
+            model, weighed = self._index.judging(measured, self._compared(found, judged))
+            scores[judged] = model.log_odds(weighed)
         return pl.DataFrame({"own": scores.round(5), "properties": said, "conflict": conflict})
 
     def account(self, row: int, by: str, start: float, label: str) -> Account:
