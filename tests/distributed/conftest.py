@@ -3,8 +3,8 @@ from contextlib import nullcontext
 
 import pytest
 
+from linkwright.distributed import connection
 from linkwright.distributed.tasks import Parcel
-from linkwright.pipeline import driver
 from linkwright.pipeline.batches import Executor
 from linkwright.pipeline.partitions.workers import Held, Workers
 
@@ -57,9 +57,7 @@ def here(monkeypatch):
     """Let `--ray` run its tasks in this process."""
     executor = Executor()
     executor.workers = Here()
-    monkeypatch.setattr(
-        driver, "_executor", lambda options: nullcontext(executor if options.ray else Executor())
-    )
+    monkeypatch.setattr(connection, "connect", lambda *_: nullcontext(executor))
     return executor.workers
 
 

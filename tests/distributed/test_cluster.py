@@ -117,6 +117,14 @@ def test_workers_link_tables_and_one_is_killed(both, people, tmp_path, monkeypat
     assert links["target_id"].n_unique() == links.height > 380
 
 
+def test_workers_deduplicate(cli, address, synthetic, tmp_path, monkeypatch):
+    monkeypatch.setattr("linkwright.linkers.dedupe.pairs.LARGE_ROWS", 300)
+    synthetic["with_duplicates"](400)[0].write_parquet(table := tmp_path / "people.parquet")
+    alone, shared = cli("dedupe", table), cli("dedupe", table, "--ray", address)
+    assert "in partitions" in shared.err
+    assert shared.out == alone.out != ""
+
+
 def test_mentions_from_parquet(both, tmp_path):
     text = "Café {} saw {}.".format
     rows = [

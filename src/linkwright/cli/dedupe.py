@@ -11,6 +11,7 @@ from linkwright.cli.sharing import refuse_overwriting, with_options
 from linkwright.core.errors import InputError, LinkwrightError
 
 if TYPE_CHECKING:
+    from linkwright.linkers.dedupe.options import DedupeOptions
     from linkwright.linkers.dedupe.result import Clusters
 
 _STORE_PANEL = "Store"
@@ -78,8 +79,13 @@ class Deduping:
     def run(self, keep: list[str] | None = None, *, saves: bool = True, **more: Any) -> "Clusters":
         """Make the clusters, having checked the rules to `keep` values by."""
         from linkwright.linkers.dedupe import api
-        from linkwright.linkers.dedupe.options import DedupeOptions
         from linkwright.sources.clusters.merging import read_rules
+
+        return api.run(self.with_more(**more), lambda stack: read_rules(keep, stack), saves=saves)
+
+    def with_more(self, **more: Any) -> "DedupeOptions":
+        """Return these flags and more as the options of a job."""
+        from linkwright.linkers.dedupe.options import DedupeOptions
 
         options: dict[str, Any] = {
             k: None if v == [] else v for k, v in (self.options | more).items()
@@ -87,7 +93,7 @@ class Deduping:
         if options.pop("quiet"):
             say_only_warnings()
         options["tables"] = options["tables"] or []
-        return api.run(DedupeOptions(**options), lambda stack: read_rules(keep, stack), saves=saves)
+        return DedupeOptions(**options)
 
     def refuse_overwriting(self, output: Path, *others: Path) -> None:
         """Stop if an output would replace an input, or lie in the store."""
@@ -144,9 +150,14 @@ def dedupe(
             rich_help_panel=_STORE_PANEL,
         ),
     ] = False,
+    ray: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Work on the Ray cluster at this HOST:PORT, or auto."),
+    ] = None,
 ) -> None:
     """Put the rows of one TABLE, or of several, that are the same thing into clusters."""
     from linkwright.formats import check_writable
+    from linkwright.linkers.dedupe.api import write_on_ray
     from linkwright.linkers.dedupe.result import write_results
 
     if keep and merged is None:
@@ -159,7 +170,10 @@ def dedupe(
     for path in outputs:
         deduping.refuse_overwriting(path, *map(Path, remove or ()))
         check_writable(path, table=True)
-    clusters = deduping.run(keep, remove=remove, forget=forget)
+    more: dict[str, Any] = {"remove": remove, "forget": forget, "ray": ray}
+    if merged is None and write_on_ray(deduping.with_more(**more), output, join=join):
+        return
+    clusters = deduping.run(keep, **more)
     if changes is not None:
         write_results(clusters.changes, changes)
     if merged is not None:

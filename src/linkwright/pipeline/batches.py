@@ -1,6 +1,7 @@
 """Running a plan over batches of sources, and deciding their links batch by batch or together."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 import polars as pl
@@ -30,6 +31,15 @@ class Executor:
     def links(self, plan: TextPlan, batches: Iterable[Entities]) -> Iterator[Links]:
         """Yield `plan.link` of each batch."""
         return map(plan.link, batches)
+
+
+def open_executor(address: str | None, jobs: int | None) -> AbstractContextManager[Executor]:
+    """Return this process, or the Ray cluster at an address with `jobs` threads for a worker."""
+    if address is None:
+        return nullcontext(Executor())
+    from linkwright.distributed.connection import connect
+
+    return connect(address, jobs)
 
 
 def link_batches(

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -16,7 +16,13 @@ from linkwright.core.system.threads import limited_threads
 from linkwright.formats import read_entities, write_links
 from linkwright.formats.graphs.in_memory import with_graphs
 from linkwright.formats.tables.stream import can_append
-from linkwright.pipeline.batches import Executor, link_batches, link_joined, write_batched
+from linkwright.pipeline.batches import (
+    Executor,
+    link_batches,
+    link_joined,
+    open_executor,
+    write_batched,
+)
 from linkwright.pipeline.choice import Choice, choose
 from linkwright.pipeline.forecast import Size, check_fit
 from linkwright.pipeline.linker import BaseLinker
@@ -34,7 +40,7 @@ def run(options: Options) -> Links:
     """Return the links of a job."""
     with (
         limited_threads(options.jobs),
-        _executor(options) as executor,
+        open_executor(options.ray, options.jobs) as executor,
         _linking(options, executor, may_stream=False) as links,
     ):
         assert isinstance(links, Links)
@@ -45,7 +51,7 @@ def write(
     options: Options, output: PathLike | None, *, join: bool = False, keep_unmatched: bool = False
 ) -> None:
     """Write the links of a job, holding one batch at a time where it can."""
-    with limited_threads(options.jobs), _executor(options) as executor:
+    with limited_threads(options.jobs), open_executor(options.ray, options.jobs) as executor:
         if executor.workers is not None and can_append(output):
             from linkwright.pipeline.partitions.job import partitioned_job
 
@@ -102,14 +108,6 @@ def _spreads(
     if executor.workers is None or not isinstance(target, Entities):
         return False
     return choice.linker.can_spread(source_count, len(target))
-
-
-def _executor(options: Options) -> AbstractContextManager[Executor]:
-    if options.ray is None:
-        return nullcontext(Executor())
-    from linkwright.distributed.connection import connect
-
-    return connect(options.ray, options.jobs)
 
 
 def _plan_to_stream(choice: Choice, seen: Survey, target: Entities | EntitySource) -> Plan | None:

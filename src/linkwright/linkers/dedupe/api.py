@@ -7,18 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from linkwright.core.errors import LinkwrightError
+from linkwright.core.errors import LinkwrightError, warn
 from linkwright.core.system.files import PathLike
 from linkwright.core.system.threads import limited_threads
+from linkwright.formats.tables.stream import can_append
 from linkwright.linkers.dedupe.job import Job, Settings
 from linkwright.linkers.dedupe.options import DedupeOptions, as_list
 from linkwright.linkers.dedupe.reading import read_tables, stacked
-from linkwright.linkers.dedupe.result import Clusters, clusters_of
+from linkwright.linkers.dedupe.result import Clusters, Tally, clusters_of
 from linkwright.linkers.dedupe.updating import Update
 from linkwright.linkers.dedupe.verdicts import read_rows, read_verdicts
 from linkwright.linkers.tables.controls import ColumnControls
+from linkwright.pipeline.batches import open_executor
 from linkwright.pipeline.explaining import listed
 from linkwright.pipeline.notes import counted
+from linkwright.pipeline.partitions.workers import Workers
+from linkwright.pipeline.survey import is_large_table
 from linkwright.sources.clusters.stack import Stack
 from linkwright.sources.clusters.store import locked_store, read_store, write_store
 
@@ -43,6 +47,7 @@ def dedupe(
     remove: Any = None,
     forget: bool = False,
     jobs: int | None = None,
+    ray: str | None = None,
 ) -> Clusters:
     """Put the rows of one table, or of several, that are the same thing into clusters.
 
@@ -70,6 +75,7 @@ def dedupe(
         remove: Rows to take out of the store: ids, or a path or frame with a column of them.
         forget: Drop the options and pairs that the store has from earlier runs.
         jobs: How many threads to use; by default one for each core.
+        ray: A Ray cluster's `HOST:PORT`, or `auto`, to work on. `jobs` is then for each worker.
     """
     return run(DedupeOptions(**locals()))
 
@@ -104,10 +110,10 @@ def run(
                 )
         return Job(stack, settings, read_verdicts(options.known, options.rejected, stack))
 
-    with limited_threads(options.jobs):
+    with limited_threads(options.jobs), open_executor(options.ray, options.jobs) as executor:
         tables = read_tables(options)
         if options.store is None:
-            clusters = clusters_of(job_of(stacked(tables, Stack(), paired)))
+            clusters = _clusters(job_of(stacked(tables, Stack(), paired)), executor.workers)
         else:
             opened = (
                 locked_store(options.store, may_start=bool(tables))
@@ -124,6 +130,32 @@ def run(
     return clusters
 
 
+def write_on_ray(options: DedupeOptions, output: PathLike | None, *, join: bool) -> bool:
+    """Write the clusters of a job whose rows the driver need not hold. Return whether it is one."""
+    whole = options.ignore, options.must_agree, options.compare, options.duplicate_free
+    if any(whole) or options.number_rows or len(options.tables) > 1 or not can_append(output):
+        return False
+    if options.ray is None or not is_large_table(options.tables[0]):
+        return False
+    from linkwright.linkers.dedupe.spread.jobs import write_partitioned
+
+    with limited_threads(options.jobs), open_executor(options.ray, options.jobs) as executor:
+        assert executor.workers is not None
+        if tally := write_partitioned(executor.workers, options, output, join=join):
+            _logger.info("%s", tally)
+    return tally is not None
+
+
+def _clusters(job: Job, workers: Workers | None) -> Clusters:
+    if workers is not None:
+        from linkwright.linkers.dedupe.spread.jobs import clusters_on
+
+        if (clusters := clusters_on(workers, job)) is not None:
+            return clusters
+        warn("--ray is not used: a job this small runs in one process")
+    return clusters_of(job)
+
+
 def _report(clusters: Clusters) -> None:
     for change, word in ("merged", "into"), ("split", "gave"), ("removed", ""):
         rows = clusters.changes.filter(change=change).select("old", "new").rows()
@@ -131,11 +163,4 @@ def _report(clusters: Clusters) -> None:
             shown = listed(f"{old} {word} {new}" if new else old for old, new in rows)
             _logger.info("%s %s: %s", counted(len(dict(rows)), "cluster"), change, shown)
     sizes = np.unique(clusters.cluster, return_counts=True)[1]
-    parts = [f"{counted(len(sizes), 'cluster')} of {counted(int(sizes.sum()), 'row')}"]
-    if clusters.threshold is not None:
-        parts[0] += f", joined at probability {clusters.threshold:g} or more"
-    if sizes.max(initial=0) > 1:
-        parts.append(f"{(sizes > 1).sum():,} with duplicates, the largest of {sizes.max():,}")
-    doubt = (1 - clusters.probability).sum()
-    parts.append(f"expect about {doubt:,.{int(doubt < 10)}f} rows in the wrong place")
-    _logger.info("%s", "; ".join(parts))
+    _logger.info("%s", Tally.of(sizes, clusters.probability, clusters.threshold))

@@ -50,15 +50,26 @@ class DistinctRows:
         """How many rows of the table each stands for."""
         return np.bincount(self.places, minlength=len(self))
 
-    def vague_copies(self) -> Ints:
-        """Return the rows with copies that say so little that those may be other things."""
+    def filled_counts(self) -> Ints:
+        """Return how many rows of the table have no filled cell, one, two and so on."""
         cells = [self.rows.names, *columns_of(self.rows).values()]
-        usual = np.sum([column.is_not_null().to_numpy() for column in cells], axis=0)
+        filled = np.sum([column.is_not_null().to_numpy() for column in cells], axis=0)
+        return np.bincount(filled[self.places], minlength=len(cells) + 1)
+
+    def vague_copies(self, filled_counts: Ints | None = None) -> Ints:
+        """Return the rows with copies that say so little that those may be other things.
+
+        Args:
+            filled_counts: Those of the whole table, if these are only some of its rows.
+        """
+        below = np.cumsum(self.filled_counts() if filled_counts is None else filled_counts)
+        median = np.searchsorted(below, [(below[-1] - 1) // 2, below[-1] // 2], "right").mean()
         copied = np.flatnonzero(self.copies > 1)
         real = [
-            without_stand_ins(column.gather(copied)).is_not_null().to_numpy() for column in cells
+            without_stand_ins(column.gather(copied)).is_not_null().to_numpy()
+            for column in (self.rows.names, *columns_of(self.rows).values())
         ]
-        return np.asarray(copied[2 * np.sum(real, axis=0) <= np.median(usual[self.places])])
+        return np.asarray(copied[2 * np.sum(real, axis=0) <= median])
 
 
 def row_texts(rows: Entities) -> pl.Series:

@@ -8,8 +8,8 @@ import numpy as np
 from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.kernels.logistic import sigmoid
 from linkwright.linkers.dedupe.grouping import Grouping, Lessons, group_all, group_around
-from linkwright.linkers.dedupe.job import Job
-from linkwright.linkers.dedupe.pairs import PairFinder
+from linkwright.linkers.dedupe.job import Job, Settings
+from linkwright.linkers.dedupe.pairs import PairFinder, Survey
 from linkwright.linkers.dedupe.scoring import RowPairs, RowScorer
 from linkwright.linkers.dedupe.verdicts import NOBODY
 from linkwright.matching.clustering import Constraints, components
@@ -85,24 +85,36 @@ def find_clusters(job: Job, earlier: Earlier | None = None) -> Found:
     constraints = replace(
         constraints, closed=np.append(constraints.closed, np.flatnonzero(scattered))
     )
-    lessons, settings = Lessons.learn(survey, constraints), job.settings
-    if settings.min_precision is not None:
-        lessons = lessons.aiming_at(settings.min_precision, survey, constraints)
-    elif settings.min_probability is not None:
-        lessons = replace(lessons, threshold=settings.min_probability)
+    lessons = lessons_for(survey, constraints, job.settings)
     kept = _kept_together(earlier.cluster, ~reopened, table.places, pairs)
     constraints = replace(constraints, together=np.hstack([constraints.together, kept]))
     labels, probability = group_all(pairs, lessons, constraints)
 
     apart = scattered[table.places]
     groups = np.where(apart, size + np.arange(size), labels[table.places])
-    probability = _with_certainties(job, groups, probability[table.places], sameness[table.places])
+    probability = _with_verdicts(job, groups, probability[table.places], sameness[table.places])
     if not reopened.all():
         placed = np.isin(groups, groups[reopened])
         was_alone = np.bincount(earlier.cluster)[earlier.cluster] == 1
         probability = np.where(reopened | (placed & was_alone), probability, earlier.probability)
         groups = np.where(placed, groups, 2 * size + earlier.cluster)
     return Found(groups, probability, reopened, scorer, pairs, lessons, constraints)
+
+
+def lessons_for(survey: Survey, constraints: Constraints, settings: Settings) -> Lessons:
+    """Return what a survey teaches, with the threshold that the user has asked for."""
+    lessons = Lessons.learn(survey, constraints)
+    if settings.min_precision is not None:
+        return lessons.aiming_at(settings.min_precision, survey, constraints)
+    if settings.min_probability is not None:
+        return replace(lessons, threshold=settings.min_probability)
+    return lessons
+
+
+def with_certainties(probability: Floats, sameness: Floats, mates: Ints, others: Ints) -> Floats:
+    """A row belongs where half of the `others` are `mates`: its copies, or known duplicates."""
+    probability = np.where((mates > 0) & (2 * mates >= others), sameness, probability)
+    return np.where(sameness < 0.5, 1 - sameness, probability)
 
 
 def _marked(places: Ints, size: int) -> Mask:
@@ -131,12 +143,10 @@ def _kept_together(cluster: Ints, kept: Mask, places: Ints, pairs: RowPairs) -> 
     return np.array([places[rows[follows]], places[rows[follows + 1]]])
 
 
-def _with_certainties(job: Job, groups: Ints, probability: Floats, sameness: Floats) -> Floats:
-    """A row belongs where half of the others are its copies or known to be its duplicates."""
+def _with_verdicts(job: Job, groups: Ints, probability: Floats, sameness: Floats) -> Floats:
     places, (known, rejected) = job.table.places, vars(job.verdicts).values()
     certain = components(len(job.table), *places[known])[places]
     mates, others = np.bincount(certain)[certain] - 1, np.bincount(groups)[groups] - 1
-    probability = np.where((mates > 0) & (2 * mates >= others), sameness, probability)
-    probability = np.where(sameness < 0.5, 1 - sameness, probability)
+    probability = with_certainties(probability, sameness, mates, others)
     probability[rejected[0, rejected[1] == NOBODY]] = 1
     return probability

@@ -27,7 +27,7 @@ _ROWS_PER_STEP, _ROWS_PER_SKETCH = 12_500, 100_000
 # A row with this many partners may have found only its own crowd. One such row in a few then
 # looks at some of the ranks further down, and no key reaches more rows than the last.
 _CROWDED, _SCOUTS = 7, 3
-_FAR_RANKS = np.array([11, 12, 14, 16, 19, 24, 32, 48, 72, 112])
+FAR_RANKS = np.array([11, 12, 14, 16, 19, 24, 32, 48, 72, 112])
 # The least chance of being plausible with which a pair passes the first sieve, and the second.
 _LEAST_CHANCES = 0.01, 0.04
 # However few duplicates a sample shows, this share of its pairs passes.
@@ -195,7 +195,7 @@ class KeySearch:
         near = self._screened(
             with_next_rows(self.voted(queries), queries, len(self.sketches.cells))
         )
-        return np.hstack([near, self._screened(self.voted(scouts(near[0]), _FAR_RANKS))])
+        return np.hstack([near, self._screened(self.voted(scouts(near[0]), FAR_RANKS))])
 
     def _screened(self, pairs: Voted) -> Ints:
         kept = self.screen.passes(self.sketches, pairs)

@@ -30,6 +30,7 @@ class DedupeOptions:
     remove: Any = None
     forget: bool = False
     jobs: int | None = None
+    ray: str | None = None
 
     def __post_init__(self) -> None:
         if self.min_probability is not None and not 0 <= self.min_probability <= 1:
@@ -44,6 +45,8 @@ class DedupeOptions:
             raise LinkwrightError(
                 f"--{'forget' if self.forget else 'remove'} needs a store (--store)"
             )
+        if self.store is not None and self.ray is not None:
+            raise LinkwrightError("--ray does not work with --store")
         if self.store is None and not self.tables:
             raise LinkwrightError("give at least one table, or a store (--store)")
         names = as_list(self.names)

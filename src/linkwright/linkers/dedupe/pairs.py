@@ -1,9 +1,10 @@
 """Which pairs of a table's rows to judge: near ones, and those that clustering will ask about."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -29,6 +30,9 @@ from linkwright.linkers.dedupe.search import (
 from linkwright.linkers.dedupe.values import ValueCounts
 from linkwright.linkers.tables.naming import Naming, find_naming
 from linkwright.matching.clustering import components
+
+if TYPE_CHECKING:
+    from linkwright.linkers.dedupe.key_search import Screen, Sketches, Voted
 
 # A table with more distinct rows than this is searched by keys, and learnt from a sample.
 LARGE_ROWS = 20_000
@@ -170,32 +174,60 @@ class _ExactFinder(PairFinder):
         return self._search.near(rows)[:2]
 
 
+class KeySample:
+    """What the keys found for a few rows of a large table.
+
+    Attributes:
+        used: The rows that it takes to learn from that.
+    """
+
+    def __init__(self, size: int, queries: Ints, found: "Voted") -> None:
+        self.size, self._queries, self._found = size, queries, found
+        self._pairs = _at_least_one(size, found.rows, found.others)
+        self.used = distinct(np.concatenate([queries, *self._pairs]))
+
+    def learn(
+        self,
+        rows: Entities,
+        sketches: Sequence["Sketches"],
+        naming: Naming,
+        kinds: Mapping[str, str],
+        values: ValueCounts,
+    ) -> tuple[RowJudge, Survey, "Screen"]:
+        """Learn from the `used` rows, given the sketches of those and of evenly spaced ones."""
+        from linkwright.linkers.dedupe.key_search import Screen, Voted
+        from linkwright.linkers.tables.large.packed_texts import Texts
+        from linkwright.linkers.tables.large.sampled import SampledCorpus
+
+        size, found, (left, right), corpus = self.size, self._found, self._pairs, SampledCorpus()
+        held = Held.of(self.used, rows, corpus, Texts, naming)
+        judge, pairs = RowJudge.fit(held, left, right, kinds, values)
+        corpus.close()
+        wanted = np.minimum(*found[:2]) * size + np.maximum(*found[:2])
+        log_odds = pairs.own[np.searchsorted(left * size + right, wanted)]
+        placed = Voted(*held.find(found.rows, found.others), found.figures)
+        screen = Screen.fit(sketches[1], sketches[0], placed, log_odds)
+        more = new_pairs(size, introduced(pairs), (left, right))
+        pairs = RowPairs.concat([pairs, *RowScorer(judge, rows, held)(*more)])
+        return judge, Survey(size, self._queries, pairs, judge.chance_counts, judge.kinds), screen
+
+
 class _KeyFinder(PairFinder):
     def __init__(
         self, rows: Entities, naming: Naming, kinds: Mapping[str, str], values: ValueCounts
     ) -> None:
-        from linkwright.linkers.dedupe.key_search import KeySearch, Screen
-        from linkwright.linkers.tables.large.packed_texts import Texts
-        from linkwright.linkers.tables.large.sampled import SampledCorpus
+        from linkwright.linkers.dedupe.key_search import KeySearch
 
-        size, corpus, search = len(rows), SampledCorpus(), KeySearch(rows)
+        size, search = len(rows), KeySearch(rows)
         queries = evenly(size, SAMPLE_QUERIES)
-        found = search.voted(queries)
-        left, right = _at_least_one(size, found.rows, found.others)
-        used = distinct(np.concatenate([queries, left, right]))
-        held = Held.of(used, rows.take(used), corpus, Texts, naming)
-        judge, pairs = RowJudge.fit(held, left, right, kinds, values)
-        corpus.close()
-        self.scorer = RowScorer(judge, rows, held)
-        self._surveyed(queries, pairs)
-
-        wanted = np.minimum(*found[:2]) * size + np.maximum(*found[:2])
-        log_odds = pairs.own[np.searchsorted(left * size + right, wanted)]
-        sample = search.sketches.take(evenly(size, SAMPLE_ROWS))
-        search.screen = Screen.fit(sample, search.sketches, found, log_odds)
+        sample = KeySample(size, queries, search.voted(queries))
+        sketches = map(search.sketches.take, (sample.used, evenly(size, SAMPLE_ROWS)))
+        judge, self.survey, search.screen = sample.learn(
+            rows.take(sample.used), tuple(sketches), naming, kinds, values
+        )
         # The sample's rows are searched again, so that they are treated like all others.
-        self.scorer, self.pairs = RowScorer(judge, rows, None), pairs.take(slice(0))
-        self._searched[:] = False
+        self.scorer, self.pairs = RowScorer(judge, rows, None), self.survey.pairs.take(slice(0))
+        self._searched = np.zeros(size, bool)
         self._search: KeySearch | None = search
 
     def _near(self, rows: Ints) -> tuple[Ints, Ints]:

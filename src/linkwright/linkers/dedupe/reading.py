@@ -52,6 +52,13 @@ def read_tables(options: DedupeOptions) -> dict[str, Entities]:
     return tables
 
 
+def columns_for(options: DedupeOptions) -> tuple[str | None, list[str]]:
+    """Return the id column and the name columns that are given for a job's only file."""
+    name = next(iter(as_list(options.names)), Path(options.tables[0]).name)
+    ids, labels = (_for_table(given, name) for given in (options.id_column, options.label_columns))
+    return next(iter(ids), None), labels
+
+
 def stacked(
     tables: Mapping[str, Entities], stored: Stack, paired: Sequence[tuple[str, str]]
 ) -> Stack:

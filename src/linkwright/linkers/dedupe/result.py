@@ -1,7 +1,7 @@
 """The result of deduplication."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,7 @@ from linkwright.linkers.dedupe.explanation import explain_rows
 from linkwright.linkers.dedupe.finding import Earlier, Found, find_clusters
 from linkwright.linkers.dedupe.job import Job
 from linkwright.linkers.dedupe.verdicts import locate, read_verdicts
+from linkwright.pipeline.notes import counted
 from linkwright.sources.clusters.merging import Keep, merged_records
 from linkwright.sources.clusters.numbering import CHANGES, in_order
 
@@ -48,8 +49,9 @@ class Clusters:
         cluster: Ints,
         probability: Floats,
         changes: pl.DataFrame | None = None,
+        threshold: float | None = None,
     ) -> None:
-        self._job, self._found = job, found
+        self._job, self._found, self._threshold = job, found, threshold
         self.cluster, self.probability = cluster, probability
         listed = pl.DataFrame(schema=CHANGES) if changes is None else changes
         self.changes = listed.cast(pl.String)
@@ -62,7 +64,7 @@ class Clusters:
     @property
     def threshold(self) -> float | None:
         """The least probability at which clusters were joined, if any rows were clustered."""
-        return self._found.lessons.threshold if self._found else None
+        return self._found.lessons.threshold if self._found else self._threshold
 
     @cached_property
     def pairs(self) -> Candidates:
@@ -109,7 +111,12 @@ class Clusters:
 
     def write(self, path: PathLike | None = None, *, join: bool = False) -> None:
         """Write `to_frame` in the format of the extension, or as TSV on standard output."""
-        write_results(self.to_frame(join=join).with_columns(pl.col("probability").round(4)), path)
+        write_results(self.written(join=join), path)
+
+    @internal
+    def written(self, *, join: bool) -> pl.DataFrame:
+        """Return the table that is written."""
+        return self.to_frame(join=join).with_columns(pl.col("probability").round(4))
 
     def explain(self, id: str, other_id: str | None = None) -> Explanation:
         """Say why two rows are together, or are not.
@@ -158,6 +165,42 @@ class Clusters:
             changed = np.isin(np.arange(len(self.cluster)), rows)
             self._found = find_clusters(self._job, Earlier(self.cluster, self.probability, changed))
         return self._found
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What the closing line says of some clusters.
+
+    Args:
+        doubt: How many rows are expected to be in the wrong place.
+    """
+
+    clusters: int = 0
+    rows: int = 0
+    duplicated: int = 0
+    largest: int = 0
+    doubt: float = 0.0
+    threshold: float | None = None
+
+    @classmethod
+    def of(cls, sizes: Ints, probability: Floats, threshold: float | None = None) -> "Tally":
+        """Count clusters of these sizes, and rows with these probabilities."""
+        figures = int((sizes > 1).sum()), int(sizes.max(initial=0)), float((1 - probability).sum())
+        return cls(len(sizes), len(probability), *figures, threshold)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        counts = self.clusters + other.clusters, self.rows + other.rows
+        duplicated, largest = self.duplicated + other.duplicated, max(self.largest, other.largest)
+        return Tally(*counts, duplicated, largest, self.doubt + other.doubt, self.threshold)
+
+    def __str__(self) -> str:
+        parts = [f"{counted(self.clusters, 'cluster')} of {counted(self.rows, 'row')}"]
+        if self.threshold is not None:
+            parts[0] += f", joined at probability {self.threshold:g} or more"
+        if self.duplicated:
+            parts.append(f"{self.duplicated:,} with duplicates, the largest of {self.largest:,}")
+        parts.append(f"expect about {self.doubt:,.{int(self.doubt < 10)}f} rows in the wrong place")
+        return "; ".join(parts)
 
 
 def clusters_of(job: Job) -> Clusters:

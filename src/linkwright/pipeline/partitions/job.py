@@ -80,7 +80,8 @@ def partitioned_job(options: Options, workers: Workers) -> PartitionedJob | Opti
     options = replace(options, known=rereadable(options.known))
     options = replace(options, rejected=rereadable(options.rejected))
     ids = ids_named_in(options.known, options.rejected)
-    seen = _seen(source, ids), _seen(target, ids)
+    ours, theirs = (joined([side.named(ids)[1], side.sample]) for side in (source, target))
+    seen = ours, theirs
     choice = choose(*seen, options)
     if not choice.linker.can_spread(len(source), len(target)):
         return options
@@ -116,7 +117,3 @@ def ids_named_in(*lists: Any) -> pl.Series:
                 cells = load_table(links, lambda _: False).frame
                 found += (c.str.strip_chars() for c in cells[:, :2] if c.dtype == pl.String)
     return pl.concat(each.alias("id") for each in found).drop_nulls().unique()
-
-
-def _seen(side: Partitioned, ids: pl.Series) -> Entities:
-    return joined([side.named(ids), side.sample]) if len(ids) else side.sample

@@ -95,12 +95,14 @@ class Partitioned:
         ]
         return cls(workers, parts, starts, workers.get(workers.start(_sample, sampled)))
 
-    def named(self, ids: pl.Series) -> Entities:
-        """Return, in order, every row that one of these ids may mean, however it is spelled."""
-        wanted = self.workers.put(ids)
-        found = [self.workers.start(_named, part, wanted) for part in self.parts]
-        rows: Entities = self.workers.get(self.workers.start(joined, found))
-        return rows
+    def named(self, ids: pl.Series) -> tuple[Ints, Entities]:
+        """Return the positions and the rows that these ids may mean, however they are spelled."""
+        if not len(ids):
+            return np.zeros(0, np.int64), self.sample[:0]
+        wanted, numbered = self.workers.put(ids), zip(self.parts, self.starts, strict=False)
+        found = [self.workers.start(_named, *each, wanted) for each in numbered]
+        positions, rows = zip(*map(self.workers.get, found), strict=True)
+        return np.concatenate(positions), joined(rows)
 
 
 def is_table_file(data: Any, *, has_columns: bool) -> bool:
@@ -153,7 +155,7 @@ def _sample(parts: list[Entities]) -> Entities:
     return sample_of(joined(parts))
 
 
-def _named(part: Entities, wanted: pl.Series) -> Entities:
+def _named(part: Entities, start: int, wanted: pl.Series) -> tuple[Ints, Entities]:
     ids = part.table["id"]
     found = ids.is_in(wanted.implode())
     if any(side.str.contains("://", literal=True).any() for side in (ids, wanted)):
@@ -161,4 +163,5 @@ def _named(part: Entities, wanted: pl.Series) -> Entities:
     if (others := part.properties.get_column("alt_ids", default=None)) is not None:
         others = others.list.join(" ") if others.dtype == pl.List else others
         found |= others.str.contains_any(wanted.to_list()).fill_null(False)
-    return part.take(found.arg_true().to_numpy())
+    rows = np.flatnonzero(found.to_numpy())
+    return start + rows, part.take(rows)

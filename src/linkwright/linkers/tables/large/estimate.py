@@ -106,4 +106,4 @@ def _words(cells: object) -> Texts:
 
 
 def _slots(words: Texts) -> Ints:
-    return hash_texts(words) & (2**_COUNT_BITS - 1)
+    return np.asarray(hash_texts(words) & (2**_COUNT_BITS - 1))

@@ -80,7 +80,8 @@ class SampleJudge:
         self, source: PackedRecords, target: PackedRecords, rows: Ints, columns: Ints
     ) -> Floats:
         """Return the own log-odds of these pairs, among which are all of their sources'."""
-        log_odds, doubtful = np.zeros(len(rows)), np.arange(len(rows))
+        log_odds: Floats = np.zeros(len(rows))
+        doubtful = np.arange(len(rows))
         if len(rows) and self._estimate is not None:
             log_odds, stands = self._estimate(self.views(source, target), rows, columns)
             doubtful = np.flatnonzero(~stands)

@@ -1,5 +1,6 @@
 """A `KeyIndex` in shards, each with one range of the keys, so that a key is looked up once."""
 
+import logging
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -23,6 +24,8 @@ from linkwright.pipeline.partitions.workers import Held, Shared, Workers, regrou
 # Building a shard takes one core, so a few large machines still get this many.
 _ENOUGH_SHARDS = 8
 _ROWS_PER_SHARD = 5_000_000
+
+_logger = logging.getLogger(__name__)
 
 
 class Asked(NamedTuple):
@@ -66,6 +69,13 @@ class ShardedKeys:
         count = len(self.tables)
         asked, *requests = self._workers.split(1 + count, _asked, spelling, self.maker, count)
         return asked, ask(self._workers, self.tables, KeyTable.voters, requests)
+
+
+def report_index(workers: Workers, shards: list[Held], keys: ShardedKeys) -> None:
+    """Log how much of the rows and their keys the nodes have come to hold."""
+    if _logger.isEnabledFor(logging.INFO):
+        total, most = workers.sizes([*shards, *keys.tables, keys.maker])
+        _logger.info("the index takes %.0f MB, at most %.0f on a node", total / 1e6, most / 1e6)
 
 
 def shard_count(workers: Workers, rows: int) -> int:

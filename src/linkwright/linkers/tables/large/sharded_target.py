@@ -22,7 +22,13 @@ from linkwright.linkers.tables.large.candidates import (
 )
 from linkwright.linkers.tables.large.hashed_terms import hash_texts
 from linkwright.linkers.tables.large.packed_records import PackedRecords
-from linkwright.linkers.tables.large.sharded_keys import Asked, ShardedKeys, ask, shard_count
+from linkwright.linkers.tables.large.sharded_keys import (
+    Asked,
+    ShardedKeys,
+    ask,
+    report_index,
+    shard_count,
+)
 from linkwright.linkers.tables.naming import Naming
 from linkwright.pipeline.partitions.deciding import briefly
 from linkwright.pipeline.partitions.groups import Fetch, hash_ranges
@@ -111,9 +117,7 @@ class ShardedTarget:
 
     def report(self) -> None:
         """Log how much of the index the nodes have come to hold."""
-        if _logger.isEnabledFor(logging.INFO):
-            total, most = self._workers.sizes([*self._shards, *self._keys.tables, self._keys.maker])
-            _logger.info("the index takes %.0f MB, at most %.0f on a node", total / 1e6, most / 1e6)
+        report_index(self._workers, self._shards, self._keys)
 
 
 def _folded(part: Entities, start: int, naming: Naming, count: int, join: bool) -> list[Any]:

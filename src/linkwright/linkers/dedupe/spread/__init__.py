@@ -1,0 +1,1 @@
+"""Deduplication as tasks on workers, with the clusters that one process gives."""
