@@ -20,7 +20,7 @@ from linkwright.pipeline.judge import Judge
 # More of a feature whose name has one of these never helps a pair. More of another never hurts.
 AGAINST = (
     *("clash", "lone", "respelt", "differ", "conflict", "another", "missing", "unrelated"),
-    *("one side", "negation", "opposites", "generation", "order", "symbols", "unusual"),
+    *("one side", "negation", "opposites", "generation", "order", "symbols", "unusual", "namesake"),
 )
 # Each group of sets counts as this many links, whatever its size.
 GROUP_LINKS = 1_000
@@ -44,7 +44,8 @@ TREES |= {
 # The trees correct this sum, which keeps pairs apart where trees would tie, and which carries on
 # past the rarest contradictions that the sets have.
 PAIR_START = {"unusual kind of name": -0.7, "unusual numbers": -0.4, "unusual contrast": -0.5}
-PAIR_START |= {"unusual codes": -0.2, "unusual short number": -0.4, "strongest conflict": -0.2}
+PAIR_START |= {"unusual codes": -0.2, "unusual short number": -0.6, "strongest conflict": -0.2}
+PAIR_START |= {"nothing but a namesake": -5}
 # A free weight on the competition shrinks to suit the sets that are judged worst, and spoils the
 # others. Public sets link many look-alikes, so a fit would let those keep half of their gain.
 RIVALS_FIXED = {"competed": 1.0, "gain despite objections": -1.0}

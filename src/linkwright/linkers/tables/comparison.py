@@ -22,6 +22,7 @@ from linkwright.linkers.tables.features import (
     code_features,
     kind_features,
     name_features,
+    reconciled,
     text_features,
     wording_features,
 )
@@ -91,7 +92,7 @@ def compare(
         kinds = pool.start(kind_features, views, layout, *labels)
         found = [_agreement(views, p, *both) for p in track(layout.pairs, "Comparing columns")]
         codes = code_features(views, layout, rows, columns)
-        features |= wording() | kinds() | codes
+        features |= reconciled(wording() | kinds()) | codes
 
     counts = np.zeros((len(found), LEVELS))
     for place, column in enumerate(found):

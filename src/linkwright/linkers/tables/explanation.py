@@ -89,7 +89,11 @@ def account(
     for name, amount in at(model.taught.contributions(model.terms(bare)), 0).items():
         terms[name] = terms.get(name, 0.0) + amount
     values = at(model.features(bare), 0)
-    values = {n: v for n, v in values.items() if n in measured.features or n.startswith("unusual")}
+    values = {
+        n: v
+        for n, v in values.items()
+        if n in measured.features or n.startswith(("unusual", "nothing"))
+    }
     terms = {
         name: amount for name, amount in terms.items() if not np.isnan(values.get(name, np.nan))
     }
@@ -99,7 +103,7 @@ def account(
         Evidence(
             "whole row",
             rows,
-            take(terms, "row trigrams", "row words", "unusual row"),
+            take(terms, "row trigrams", "row words", "unusual row", "nothing but a namesake"),
         )
     ]
     ours = codes_in(left, layout.source_codes, slice(row, row + 1))[0]

@@ -19,6 +19,7 @@ from linkwright.text.standard import standardised
 
 # Names of these kinds have features of their own.
 _NAME_KINDS = ("person", "organisation", "address", "transliterated")
+_SAME_PERSON = 0.75
 _MAX_LABEL_PAIRS = 1_000
 _ASIDE = r"\s*[(\[][^()\[\]]*[)\]]"
 _NUMBER = r"\d+|\b(ii|iii|iv)\b"
@@ -50,7 +51,16 @@ def name_features(
     views: RecordVectors, layout: Layout, ours: Ints, theirs: Ints
 ) -> dict[str, Floats]:
     """Compare pairs of labels closely: letter by letter, word by word, and as what they name."""
-    return wording_features(views, ours, theirs) | kind_features(views, layout, ours, theirs)
+    wording = wording_features(views, ours, theirs)
+    return reconciled(wording | kind_features(views, layout, ours, theirs))
+
+
+def reconciled(features: dict[str, Floats]) -> dict[str, Floats]:
+    """A nickname or a transcription accounts for a word, though it shares few of its letters."""
+    if "same person" not in features:
+        return features
+    same = (features["same person"] >= _SAME_PERSON) & (features["another person"] == 0)
+    return {name: v * ~same if "lone word" in name else v for name, v in features.items()}
 
 
 def wording_features(views: RecordVectors, ours: Ints, theirs: Ints) -> dict[str, Floats]:

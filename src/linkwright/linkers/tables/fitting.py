@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from linkwright.core.arrays import Floats, Mask
-from linkwright.kernels.groups import best_of_others
+from linkwright.kernels.groups import best_of_others, best_per_group
 from linkwright.kernels.logistic import sigmoid
 from linkwright.linkers.tables.columns import LEVELS, MISSING
 from linkwright.linkers.tables.comparison import Comparison, favourites
@@ -20,6 +20,7 @@ from linkwright.linkers.tables.model import (
 from linkwright.pipeline.judge import Judge
 
 _ROUNDS = 3
+_LIKE_NAME, _AS_GOOD, _CLUMPED = 0.6, 0.15, (0.35, 0.6)
 _NO_RIVAL, _CLEAR_LEAD = -8.0, 4.0
 # Imagined pairs at each level of agreement, among matches and among random pairs.
 MATCH_COUNTS = np.array([0.5, 0.5, 0.7, 0.9, 0.9, 0.6, 0.4, 5.5])
@@ -51,7 +52,8 @@ def adapted(comparison: Comparison, known: Mask, rejected: Mask) -> RecordModel:
     for owners in rows, columns:
         lead = np.clip(odds - best_of_others(owners, odds, _NO_RIVAL), 0, _CLEAR_LEAD)
         matches = np.maximum(matches, sigmoid(odds + lead) * np.minimum(lead / 3, 1))
-    return replace(model, blemish_rates=_blemish_rates(comparison, matches))
+    blemishes = _blemish_rates(comparison, matches)
+    return replace(model, blemish_rates=blemishes, namesakes=_namesakes(comparison))
 
 
 def first_look(columns: int) -> Judge:
@@ -78,6 +80,21 @@ def with_rates(comparison: Comparison, matches: Floats) -> RecordModel:
         (conflicts + _IMAGINED_CONFLICTS) / (counts.sum(axis=1) + _IMAGINED_MATCHES),
         _blemish_rates(comparison, matches),
     )
+
+
+def _namesakes(comparison: Comparison) -> float:
+    """Say how far pairs of like names come in clumps, with as good a name at both their ends."""
+    names, pairs = (
+        np.nan_to_num(comparison.measured.features["name trigrams"]),
+        comparison.candidates,
+    )
+    shares = []
+    for owners in pairs.sources, pairs.targets:
+        best = best_per_group(owners, names, owners, 1)
+        best = best[names[best] > _LIKE_NAME]
+        tied = best_of_others(owners, names, 0.0)[best] > names[best] - _AS_GOOD
+        shares.append(tied.sum() / (len(best) + _IMAGINED_MATCHES))
+    return round(float(np.interp(min(shares), _CLUMPED, (0, 1))), 6)
 
 
 def _blemish_rates(comparison: Comparison, matches: Floats) -> Floats:

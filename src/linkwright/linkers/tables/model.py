@@ -39,10 +39,11 @@ GRADES = 8
 # Features with these in their names say that two rows contradict each other, which is more than
 # that they have little in common.
 _OBJECTIONS = re.compile(
-    "conflict|another|kind of name|numbers|short number|amounts|codes (differ|are unrelated)"
-    "|negation|opposites|letters|generation|order|symbols|contrast|lone words?, less"
+    "conflict|namesake|another|kind of name|numbers|short number|amounts|negation|opposites"
+    "|codes (differ|are unrelated)|letters|generation|order|symbols|contrast|lone words?, less"
     "|unusual (codes|lone words)"
 )
+_SOME_AGREEMENT, _WIDE_GAP = 0.3, 0.25
 _HOPELESS = -9.0
 
 
@@ -62,6 +63,7 @@ class RecordModel:
         chance_rates: How often random rows do.
         conflict_rates: How often matching rows are in conflict.
         blemish_rates: For each of `BLEMISHES`, how often a match reaches each of its grades.
+        namesakes: From 0 to 1, how surely a name alone fits several rows of both tables.
         taught: What known links add to the shipped judge, as weights on `terms`.
         trust: The weight of the shipped judge beside that.
     """
@@ -71,6 +73,7 @@ class RecordModel:
     chance_rates: Floats
     conflict_rates: Floats
     blemish_rates: Floats
+    namesakes: float = 0.0
     taught: Judge = field(default_factory=lambda: Judge({}))
     trust: float = 1.0
 
@@ -90,6 +93,10 @@ class RecordModel:
         for name, rates in zip(BLEMISHES, self.blemish_rates, strict=True):
             grades = blemish_grades(name, measured.features)
             found[f"unusual {name}"] = np.where(grades == MISSING, 0, -np.log(rates)[grades])
+        # Cells that no column accounts for make the whole rows less alike than the names.
+        gap = np.clip((found["name trigrams"] - found["row trigrams"]) / _WIDE_GAP, 0, 1)
+        alone = found["columns agree"] < _SOME_AGREEMENT
+        found["nothing but a namesake"] = np.nan_to_num(self.namesakes * gap * alone)
         return found
 
     def _column_features(self, measured: Measurements) -> dict[str, Floats]:

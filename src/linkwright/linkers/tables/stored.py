@@ -29,6 +29,7 @@ def save(folder: PathLike, model: RecordModel) -> None:
         "chance_rates": model.chance_rates.tolist(),
         "conflict_rates": model.conflict_rates.tolist(),
         "blemish_rates": dict(zip(BLEMISHES, model.blemish_rates.tolist(), strict=True)),
+        "namesakes": model.namesakes,
         "taught": model.taught.to_json(),
     }
     write_manifest(folder, _KIND, _FORMAT_VERSION, content)
@@ -62,6 +63,7 @@ def _model(stored: dict[str, Any]) -> RecordModel:
         _rates(stored["chance_rates"], len(pairs), LEVELS),
         _rates(stored["conflict_rates"], len(pairs)),
         _rates([stored["blemish_rates"][name] for name in BLEMISHES], len(BLEMISHES), GRADES),
+        min(max(0.0, float(stored["namesakes"])), 1.0),
         Judge.from_json(stored["taught"]),
     )
 
@@ -88,5 +90,6 @@ def _migrated(old: dict[str, Any]) -> dict[str, Any]:
         "chance_rates": usual / np.exp(ratios.clip(-50, 50)),
         "conflict_rates": np.ones(count),  # its kinds of column have no conflicts
         "blemish_rates": dict(zip(BLEMISHES, USUAL_BLEMISHES, strict=True)),
+        "namesakes": 0.0,
         "taught": {"intercept": 0.0, **moved},  # its intercept stood for the size of its tables
     }
