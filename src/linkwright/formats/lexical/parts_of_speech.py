@@ -1,6 +1,7 @@
 """The four parts of speech of a wordnet, from the tag sets that corpora and dictionaries use."""
 
 import re
+from functools import lru_cache
 
 PARTS_OF_SPEECH = ("n", "v", "a", "r")
 
@@ -13,6 +14,7 @@ _NAMES = {
 _COARSE = {name: pos for pos, names in _NAMES.items() for name in names.split()}
 
 
+@lru_cache(maxsize=1024)
 def coarse_pos(tag: str | None) -> str | None:
     """Return `n`, `v`, `a` or `r` for a Penn, Universal or WordNet tag, a name or a LexInfo IRI.
 

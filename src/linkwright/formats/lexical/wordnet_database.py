@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
+
+import polars as pl
 
 from linkwright.core.errors import InputError
 from linkwright.formats.io.bundles import read_bundle
@@ -12,6 +14,7 @@ from linkwright.formats.lexical.wordnet_names import LEXNAMES, POINTERS
 from linkwright.formats.lexical.wordnet_tables import (
     KEY_POS,
     WordnetTables,
+    text_lists,
     whole_number,
     without_marker,
 )
@@ -20,6 +23,7 @@ T = TypeVar("T")
 
 _PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 _KEY_TYPES = {"n": "1", "v": "2", "a": "3", "r": "4", "s": "5"}
+_WORD = ["synset", "entry"]
 _FIRST_EXAMPLE = re.compile(r'(?:^|[;:,.)]\s*)"')
 _EXAMPLE = re.compile(r'"([^"]+)(?:"|$)')
 
@@ -67,7 +71,6 @@ def read_database(path: Path) -> WordnetTables:
     """Read a folder or an archive of the files. Without `index.sense`, keys are worked out."""
     files = _Files(path)
     synsets = [synset for name in DATA_FILES for synset in files.rows(name, _synset)]
-    rows = {synset.id: row for row, synset in enumerate(synsets)}
     if "index.sense" in files.content:
         listed = list(files.rows("index.sense", _indexed_sense))
     else:
@@ -76,29 +79,29 @@ def read_database(path: Path) -> WordnetTables:
         raise InputError(
             files.folder, "no senses: it needs index.sense, or index.noun and the like"
         )
-    entries = [[word.lower() for word in synset.words] for synset in synsets]
-    keys: list[dict[str, str]] = [{} for _ in synsets]
-    senses = []
-    for key, synset_id, number, count in listed:
-        entry, row = key.rpartition("%")[0], rows.get(synset_id)
-        if row is None or entry not in entries[row]:
-            raise _mismatch(files, key, synset_id)
-        keys[row].setdefault(entry, key)
-        lemma = synsets[row].words[entries[row].index(entry)].replace("_", " ")
-        senses.append((key, entry, lemma, synset_id[-1], number, count, row))
-    members = [[known.get(e) for e in words] for known, words in zip(keys, entries, strict=True)]
+    table = _synset_table(synsets)
+    rows = table.select("id", "synset").unique("id", keep="last")
+    words = _items(table, "words").select(
+        "synset",
+        place=pl.int_range(1, pl.len() + 1).over("synset"),
+        entry=pl.col("words").str.to_lowercase(),
+        lemma=pl.col("words").str.replace_all("_", " ", literal=True),
+    )
+    senses = _sense_table(files, listed, rows, words)
+    keys = senses.select(*_WORD, "key").unique(_WORD, keep="first")
+    words = _joined(words, keys, _WORD)
+    members = words.group_by("synset").agg(lemmas="lemma", keys=pl.col("key").drop_nulls())
+    table = _joined(table, members, "synset").with_columns(
+        pl.col("lemmas").fill_null([]),
+        pl.col("keys").list.unique(maintain_order=True).fill_null([]),
+    )
     forms = [
         (form, entry, pos)
         for pos, part in _PARTS.items()
         for form, *bases in files.rows(f"{part}.exc", str.split)
         for entry in bases
     ]
-    return WordnetTables.of(
-        senses,
-        list(map(_synset_row, synsets, members)),
-        list(_relations(files, synsets, rows, members)),
-        forms,
-    )
+    return WordnetTables.of(senses, table, _relations(files, table, rows, words), forms)
 
 
 def split_gloss(gloss: str) -> tuple[str, list[str]]:
@@ -162,33 +165,70 @@ def _sense_key(entry: str, synset: _Synset, synsets: dict[str, _Synset]) -> str:
     return f"{entry}%{_KEY_TYPES[synset.type]}:{synset.lexfile:02}:{lex_id:02}:{head}"
 
 
-def _synset_row(synset: _Synset, members: list[str | None]) -> tuple[Any, ...]:
-    return (
-        synset.id,
-        [key for key in dict.fromkeys(members) if key],
-        [word.replace("_", " ") for word in synset.words],
-        *split_gloss(synset.gloss),
-        synset.gloss,
-        LEXNAMES[synset.lexfile] if synset.lexfile < len(LEXNAMES) else None,
+def _synset_table(synsets: list[_Synset]) -> pl.DataFrame:
+    parts = [split_gloss(synset.gloss) for synset in synsets]
+    lexnames = dict(enumerate(LEXNAMES))
+    texts = {
+        "id": [synset.id for synset in synsets],
+        "definition": [definition for definition, _ in parts],
+        "gloss": [synset.gloss for synset in synsets],
+        "lexname": [lexnames.get(synset.lexfile) for synset in synsets],
+    }
+    table = pl.DataFrame(texts, dict.fromkeys(texts, pl.String)).with_row_index("synset")
+    return table.with_columns(
+        examples=text_lists(examples for _, examples in parts),
+        words=text_lists(synset.words for synset in synsets),
+        pointers=text_lists(synset.pointers for synset in synsets),
     )
 
 
+def _sense_table(
+    files: _Files, listed: list[tuple[str, str, int, int]], rows: pl.DataFrame, words: pl.DataFrame
+) -> pl.DataFrame:
+    names = "key", "id", "number", "count"
+    senses = pl.DataFrame({name: [row[n] for row in listed] for n, name in enumerate(names)})
+    senses = _joined(senses, rows, "id").with_columns(
+        entry=pl.col("key").str.replace("%[^%]*$", ""), pos=pl.col("id").str.tail(1)
+    )
+    senses = _joined(senses, words.unique(_WORD, keep="first"), _WORD)
+    for key, synset_id in senses.filter(pl.col("lemma").is_null())["key", "id"].iter_rows():
+        raise _mismatch(files, key, synset_id)
+    return senses
+
+
 def _relations(
-    files: _Files, synsets: list[_Synset], rows: dict[str, int], members: list[list[str | None]]
-) -> Iterator[tuple[Any, ...]]:
-    for row, synset in enumerate(synsets):
-        cells = iter(synset.pointers)
-        for symbol, offset, type_, ends in zip(cells, cells, cells, cells, strict=True):
-            name, other = POINTERS.get(symbol, symbol), _synset_id(offset, type_)
-            try:
-                to = rows[other]
-                if ends == "0000":
-                    yield row, None, name, to, None
-                else:
-                    word, to_word = divmod(int(ends, 16), 256)
-                    yield row, members[row][word - 1], name, to, members[to][to_word - 1]
-            except (KeyError, IndexError, ValueError) as error:
-                raise _mismatch(files, synset.id, other) from error
+    files: _Files, synsets: pl.DataFrame, rows: pl.DataFrame, words: pl.DataFrame
+) -> pl.DataFrame:
+    symbol, offset, type_, ends = (pl.col("pointers").gather_every(4, n) for n in range(4))
+    # Each end is the place of a word in its synset, or 0 for the whole synset.
+    places = ends.str.to_integer(base=16, strict=False)
+    pointers = _items(synsets, "pointers").select(
+        pl.col("synset").gather_every(4),
+        name=symbol.replace(POINTERS),
+        id=pl.concat_str(offset, type_.replace("s", "a"), separator="-"),
+        place=places // 256,
+        to_place=places % 256,
+    )
+    pointers = _joined(pointers, rows.rename({"synset": "to"}), "id")
+    own = words.select("synset", "place", "key", found=True)
+    others = words.select(to="synset", to_place="place", to_key="key", to_found=True)
+    pointers = _joined(_joined(pointers, own, ["synset", "place"]), others, ["to", "to_place"])
+    sound = pl.all_horizontal(
+        pl.col("to").is_not_null(),
+        pl.col("found") | (pl.col("place") == 0),
+        pl.col("to_found") | (pl.col("to_place") == 0),
+    )
+    for row, other in pointers.filter(~sound.fill_null(False))["synset", "id"].iter_rows():
+        raise _mismatch(files, synsets["id"][row], other)
+    return pointers
+
+
+def _items(synsets: pl.DataFrame, column: str) -> pl.DataFrame:
+    return synsets.select("synset", column).filter(pl.col(column).list.len() > 0).explode(column)
+
+
+def _joined(left: pl.DataFrame, right: pl.DataFrame, on: str | list[str]) -> pl.DataFrame:
+    return left.join(right, on, how="left", maintain_order="left")
 
 
 def _mismatch(files: _Files, origin: str, synset_id: str) -> InputError:

@@ -2,14 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from linkwright.formats.lexical.parts_of_speech import PARTS_OF_SPEECH
 
-Rows = Sequence[tuple[Any, ...]]
+Rows = Sequence[tuple[Any, ...]] | pl.DataFrame
 
 # The part of speech of a sense key, by the digit after its `%`.
 KEY_POS = dict(zip("12345", "nvara", strict=True))
@@ -108,14 +108,17 @@ def standard_key(key: str) -> str:
 
 
 def _frame(rows: Rows, schema: dict[str, Any]) -> pl.DataFrame:
+    if isinstance(rows, pl.DataFrame):
+        return rows.select(pl.col(name).cast(dtype) for name, dtype in schema.items())
     columns = []
     for index, (name, dtype) in enumerate(schema.items()):
         values = [row[index] for row in rows]
-        columns.append(_lists(name, values) if dtype == _TEXTS else pl.Series(name, values, dtype))
+        column = text_lists(values) if dtype == _TEXTS else pl.Series(values, dtype=dtype)
+        columns.append(column.alias(name))
     return pl.DataFrame(columns)
 
 
-def _lists(name: str, values: list[list[str]]) -> pl.Series:
-    # Splitting joined text is many times faster than building a series from lists.
-    joined = pl.Series(name, ["\0".join(texts) or None for texts in values], pl.String)
+def text_lists(values: Iterable[Sequence[str]]) -> pl.Series:
+    """Build a column of lists by splitting joined text, which is many times faster."""
+    joined = pl.Series(["\0".join(texts) or None for texts in values], dtype=pl.String)
     return joined.str.split("\0").fill_null([])
