@@ -4,6 +4,7 @@ import sys
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -229,3 +230,13 @@ def test_a_language_chooses_among_lexicons(installed, tiny_wordnet_folder, tmp_p
     assert found == {"en": ["en-GB-s"], "de": ["de-s"]}
     with pytest.raises(LinkwrightError, match=r"en-GB \(en-GB\), de \(de\)"):
         WnEntitySource(both, lang="fr")
+
+
+def test_senses_taken_by_column_are_those_that_are_looked_up(tiny_wordnet):
+    lemmas = list(tiny_wordnet.lemmas())
+    rows = np.array([row for lemma in lemmas for row in tiny_wordnet.rows(lemma)])
+    senses = [sense for lemma in lemmas for sense in tiny_wordnet.senses(lemma)]
+    taken, expected = tiny_wordnet.take(rows), Entities.of(senses)
+    assert taken.table.drop("label_languages").equals(expected.table.drop("label_languages"))
+    assert taken.properties.equals(expected.properties)
+    assert (list(taken), taken[3], list(taken[2:4])) == (senses, senses[3], senses[2:4])

@@ -1,6 +1,9 @@
 """Blocking for word senses: a mention's candidates are the senses of its lemma."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from operator import attrgetter
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,13 +17,19 @@ from linkwright.blocking.dictionaries import (
 )
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
-from linkwright.core.entity import Entity
 from linkwright.core.errors import require_positive
 from linkwright.core.source import EntitySource
 from linkwright.kernels.groups import expand_ranges
+from linkwright.sources.wordnet import WnEntitySource
 from linkwright.text.normalise import exact_key, fold_word
 
+T = TypeVar("T")
+
 Reading = tuple[str, str | None]
+# Gives the senses of a lemma and a part of speech, as entities or as rows.
+LookUp = Callable[[str, str | None], Sequence[T]]
+
+_ID = attrgetter("id")
 
 
 class SenseCandidates(BlockingStrategy):
@@ -44,20 +53,33 @@ class SenseCandidates(BlockingStrategy):
         codes = np.array(
             [distinct.setdefault(each, len(distinct)) for each in _readings(source)], np.int64
         )
-        hits = [self._senses(dictionary, readings) for readings in distinct]
-        if not isinstance(target, Entities):
-            target = gather(sense for senses in hits for sense in senses)
-        columns = np.array([target.positions[s.id] for senses in hits for s in senses], np.int64)
-        counts = np.array([len(senses) for senses in hits], np.int64)
+        if type(target) is WnEntitySource:
+            hits = [self._senses(dictionary, target.rows, each, int) for each in distinct]
+            numbers = {row: n for n, row in enumerate(dict.fromkeys(chain(*hits)))}
+            columns = np.array([numbers[row] for row in chain(*hits)], np.int64)
+            target = target.take(np.array(list(numbers), np.int64))
+            counts = np.array(list(map(len, hits)), np.int64)
+        else:
+            found = [self._senses(dictionary, dictionary.senses, each, _ID) for each in distinct]
+            if not isinstance(target, Entities):
+                target = gather(chain(*found))
+            columns = np.array([target.positions[sense.id] for sense in chain(*found)], np.int64)
+            counts = np.array(list(map(len, found)), np.int64)
         starts = (np.cumsum(counts) - counts)[codes]
         rows, places = expand_ranges(starts, counts[codes])
         return Candidates.from_pairs(source, target, rows, columns[places], starts[rows] - places)
 
-    def _senses(self, dictionary: Dictionary, readings: Iterable[Reading]) -> list[Entity]:
-        found: dict[str, Entity] = {}
+    def _senses(
+        self,
+        dictionary: Dictionary,
+        senses_of: LookUp[T],
+        readings: Iterable[Reading],
+        key: Callable[[T], object],
+    ) -> list[T]:
+        found: dict[object, T] = {}
         for lemma, pos in readings:
-            senses = _look_up(dictionary, lemma, pos) if pos and self.by_pos else []
-            found |= {sense.id: sense for sense in senses or _look_up(dictionary, lemma, None)}
+            senses = _look_up(dictionary, senses_of, lemma, pos) if pos and self.by_pos else []
+            found |= {key(s): s for s in senses or _look_up(dictionary, senses_of, lemma, None)}
         return list(found.values())[: self.top_k]
 
 
@@ -81,13 +103,13 @@ def _readings(mentions: Entities) -> Iterable[tuple[Reading, ...]]:
             yield tuple((label, pos) for label in labels or ())
 
 
-def _look_up(dictionary: Dictionary, word: str, pos: str | None) -> list[Entity]:
-    senses = list(dictionary.senses(word, pos))
+def _look_up(dictionary: Dictionary, senses_of: LookUp[T], word: str, pos: str | None) -> list[T]:
+    senses = list(senses_of(word, pos))
     if isinstance(dictionary, TableDictionary) and not dictionary.senses(word):
         lemmas = dictionary.spellings.get(fold_word(exact_key(word)), ())
-        return [sense for lemma in lemmas for sense in dictionary.senses(lemma, pos)]
+        return [sense for lemma in lemmas for sense in senses_of(lemma, pos)]
     if senses or not isinstance(dictionary, Lemmatiser):
         return senses
     # The label may be a word as it stood in the text.
     forms = dictionary.base_forms(word, pos)
-    return [sense for lemma, tag in forms for sense in dictionary.senses(lemma, tag)]
+    return [sense for lemma, tag in forms for sense in senses_of(lemma, tag)]

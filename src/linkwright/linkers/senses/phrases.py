@@ -1,5 +1,6 @@
 """A dictionary's entries of several words, matched against running text."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -9,6 +10,9 @@ from linkwright.blocking.dictionaries import Dictionary
 from linkwright.linkers.senses.candidates import Reading
 from linkwright.sources.wordnet import WnEntitySource
 from linkwright.text.tokens import Token, first_word, plain, tokenise, word_key
+
+# Most entries are spelt so, and need no tokeniser.
+_PLAIN = re.compile("[a-z0-9]+(?:_[a-z0-9]+)*")
 
 
 class Phrase(NamedTuple):
@@ -41,9 +45,14 @@ class Phrases:
         self._by_first_word: dict[str, list[str]] = defaultdict(list)
         self._roots: dict[str, _Node] = {}
         for lemma in lemmas:
-            first = None if lemma.isascii() and lemma.isalnum() else first_word(lemma)
+            if lemma.isascii() and lemma.isalnum():
+                continue
+            first = lemma.partition("_")[0] if _PLAIN.fullmatch(lemma) else first_word(lemma)
             if first and first != lemma and lemma.startswith(first):
-                self._by_first_word[word_key(first)].append(lemma)
+                self._by_first_word[first].append(lemma)
+        for first in [first for first in self._by_first_word if not _PLAIN.fullmatch(first)]:
+            entries = self._by_first_word.pop(first)
+            self._by_first_word[word_key(first)] += entries
 
     def at(
         self, tokens: Sequence[Token], first: int, base_forms: Callable[[Token], Sequence[Reading]]
@@ -75,10 +84,10 @@ class Phrases:
         if key not in self._roots and key in self._by_first_word:
             root = _Node()
             for lemma in self._by_first_word[key]:
-                words, node = tokenise(lemma), root
-                for word in words[1:]:
-                    node = node.next.setdefault((word.gap, word.key), _Node())
-                node.entries.append((lemma, plain(lemma[words[-1].end :])))
+                (steps, tail), node = _after_first_word(lemma), root
+                for step in steps:
+                    node = node.next.get(step) or node.next.setdefault(step, _Node())
+                node.entries.append((lemma, tail))
             self._roots[key] = root  # only when whole, since threads may share the trie
         return self._roots.get(key)
 
@@ -93,6 +102,14 @@ def phrases_of(dictionary: Dictionary) -> Phrases:
     if dictionary not in _OF_WORDNET:
         _OF_WORDNET[dictionary] = Phrases(dictionary.lemmas())
     return _OF_WORDNET[dictionary]
+
+
+def _after_first_word(lemma: str) -> tuple[list[tuple[str, str]], str]:
+    """Return the gap and key of each further word, and the punctuation after the last."""
+    if _PLAIN.fullmatch(lemma):
+        return [(" ", word) for word in lemma.split("_")[1:]], ""
+    words = tokenise(lemma)
+    return [(word.gap, word.key) for word in words[1:]], plain(lemma[words[-1].end :])
 
 
 def _spellings(token: Token, base_forms: Callable[[Token], Sequence[Reading]]) -> list[Reading]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from linkwright.blocking.dictionaries import Dictionary, Lemmatiser, lemma_of, pos_of
 from linkwright.core.entities import Entities
@@ -19,6 +19,7 @@ from linkwright.linkers.senses.languages import (
 )
 from linkwright.linkers.senses.phrase_choice import SPAN_PROBABILITY, PhraseUse, signs_of
 from linkwright.linkers.senses.phrases import Phrases, phrases_of
+from linkwright.sources.wordnet import WnEntitySource
 from linkwright.text.tokens import Token, is_unspaced, plain, tokenise, word_key
 
 Found = tuple[int, int, list[Reading], float]
@@ -27,6 +28,17 @@ Spelt = tuple[int, int, list[Reading], PhraseUse | None]
 
 _OPEN_CLASSES = ("n", "v", "a", "r", None)
 _SHORTEST_STEM = 3
+
+
+class _Entry(NamedTuple):
+    """The senses of a lemma in one part of speech: their summed count, and how each spells it."""
+
+    uses: int = 0
+    spellings: tuple[str, ...] = ()
+
+    @property
+    def is_name(self) -> bool:
+        return all(spelling != spelling.lower() for spelling in self.spellings)
 
 
 def find_words(documents: Entities, dictionary: Dictionary, language: str | None) -> Entities:
@@ -64,6 +76,9 @@ class WordFinder:
         self._dictionary, self._language = dictionary, language
         self._phrases = phrases or phrases_of(dictionary)
         self._english = language == "en"
+        self._lemmatiser = (
+            dictionary if self._english and isinstance(dictionary, Lemmatiser) else None
+        )
         self._function_words = function_words(language)
         self._entries = cache(self._read_entries)
         self._base_forms = cache(self._read_base_forms)
@@ -106,10 +121,10 @@ class WordFinder:
                 continue
             lowered = cased and length > 1 and text[start + 1 : end].islower()
             lowered &= text[start].islower() or words[0].key in self._function_words
-            for pos, senses in self._entries(lemma).items():
-                if (wanted and pos not in (wanted, None)) or self._is_by_chance(words, pos, senses):
+            for pos, entry in self._entries(lemma).items():
+                if (wanted and pos not in (wanted, None)) or self._is_by_chance(words, pos, entry):
                     continue
-                if (pos == "v" and after_determiner) or (lowered and _are_names(senses)):
+                if (pos == "v" and after_determiner) or (lowered and entry.is_name):
                     continue  # "the point in question", "a white house"
                 found.setdefault((length, end), []).append((lemma.replace("_", " "), pos))
         for (length, end), readings in sorted(found.items(), reverse=True):
@@ -128,12 +143,12 @@ class WordFinder:
         content = [counts(each) for each in tokens[span] if each.key not in self._function_words]
         if not self._english or span.stop - span.start == 1 or not any(content):
             return None
-        count = sum(_count(self._entries(lemma).get(pos, ())) for lemma, pos in readings)
+        count = sum(self._uses(lemma, pos) for lemma, pos in readings)
         rarest = min(sum(each.values()) for each in content)
         signs = signs_of(text, tokens, span, readings[0][1], counts)
         return PhraseUse(write_reading(readings[0]).lower(), count, rarest, signs)
 
-    def _is_by_chance(self, words: list[Token], pos: str | None, senses: list[Entity]) -> bool:
+    def _is_by_chance(self, words: list[Token], pos: str | None, entry: _Entry) -> bool:
         """Tell whether words that spell an entry are more likely to be just neighbours."""
         keys = [word.key for word in words]
         if len(keys) == 1 or words[1].gap != " " or pos not in _OPEN_CLASSES:
@@ -144,10 +159,10 @@ class WordFinder:
         loose = self._english and (keys[0] == "the" or (keys[1] == "to" and pos == "v"))
         if loose and len(keys) == 2 and self._readings(content[0]):
             return True  # "the city", "going to"
-        if pos == "v" or (keys[0] in content and keys[-1] in content) or _count(senses):
+        if pos == "v" or (keys[0] in content and keys[-1] in content) or entry.uses:
             return False
         # An idiom that the dictionary's corpus never had, of words that it did: "in the air".
-        return any(_count(each) for key in content for each in self._entries(key).values())
+        return any(each.uses for key in content for each in self._entries(key).values())
 
     def _word(self, text: str, tokens: list[Token], place: int, cased: bool) -> list[Reading]:
         token = tokens[place]
@@ -163,25 +178,29 @@ class WordFinder:
         marked = marked and (word.isupper() or token.gap == " ")
         return [
             (token.key, pos)
-            for pos, senses in self._entries(token.key).items()
+            for pos, entry in self._entries(token.key).items()
             if pos not in _OPEN_CLASSES
             or (noun and pos in ("n", None))
-            or (marked and any(lemma_of(sense) == word for sense in senses))
+            or (marked and word in entry.spellings)
         ]
 
     def _after_determiner(self, tokens: list[Token], place: int) -> bool:
         follows = self._english and place > 0 and tokens[place].gap == " "
         return follows and tokens[place - 1].key in DETERMINERS
 
-    def _read_entries(self, lemma: str) -> dict[str | None, list[Entity]]:
-        entries: dict[str | None, list[Entity]] = {}
-        for sense in self._dictionary.senses(lemma):
-            entries.setdefault(pos_of(sense), []).append(sense)
+    def _uses(self, lemma: str, pos: str | None) -> int:
+        return self._entries(lemma).get(pos, _Entry()).uses
+
+    def _read_entries(self, lemma: str) -> dict[str | None, _Entry]:
+        entries: dict[str | None, _Entry] = {}
+        for spelling, pos, count in _summaries(self._dictionary, lemma):
+            uses, spellings = entries.get(pos, (0, ()))
+            entries[pos] = _Entry(uses + count, (*spellings, spelling))
         return entries
 
     def _read_base_forms(self, word: str) -> list[Reading]:
-        if self._english and isinstance(self._dictionary, Lemmatiser):
-            return list(self._dictionary.base_forms(word_key(word)))
+        if self._lemmatiser is not None:
+            return list(self._lemmatiser.base_forms(word_key(word)))
         if is_unspaced(word):
             return []
         spellings = dict.fromkeys([word, word.lower()])
@@ -194,9 +213,9 @@ class WordFinder:
         for lemma, wanted in self._base_forms(word):
             if word_key(lemma) == key:
                 continue
-            for pos, senses in self._entries(word_key(lemma)).items():
+            for pos, entry in self._entries(word_key(lemma)).items():
                 # Rules that strip an ending take "gas" for "GA" and "boss" for "Bos".
-                doubtful = word.islower() and self._english and _are_names(senses)
+                doubtful = word.islower() and self._english and entry.is_name
                 doubtful |= wanted == "n" and (len(lemma) < _SHORTEST_STEM or key.endswith("ss"))
                 if wanted in (pos, None) and not (own and doubtful):
                     readings.append((lemma.replace("_", " "), pos))
@@ -205,28 +224,27 @@ class WordFinder:
     def _read_counts(self, word: str) -> dict[str | None, int]:
         counts: dict[str | None, int] = {}
         for lemma, pos in self._readings(word):
-            counts[pos] = counts.get(pos, 0) + _count(self._entries(lemma).get(pos, ()))
+            counts[pos] = counts.get(pos, 0) + self._uses(lemma, pos)
         return counts
 
     def _commonest_first(self, readings: Sequence[Reading]) -> list[Reading]:
-        counts = {
-            (lemma, pos): _count(self._entries(lemma).get(pos, ())) for lemma, pos in readings
-        }
-        return sorted(counts, key=counts.__getitem__, reverse=True)
+        return sorted(dict.fromkeys(readings), key=lambda each: self._uses(*each), reverse=True)
 
 
-def _count(senses: Sequence[Entity]) -> int:
-    counts = (str(sense.properties.get("count")) for sense in senses)
-    return sum(int(count) for count in counts if count.isdecimal())
+def _summaries(dictionary: Dictionary, lemma: str) -> Sequence[tuple[str, str | None, int]]:
+    if type(dictionary) is WnEntitySource:
+        return dictionary.summaries(lemma)
+    return [(lemma_of(sense), pos_of(sense), _count(sense)) for sense in dictionary.senses(lemma)]
+
+
+def _count(sense: Entity) -> int:
+    count = str(sense.properties.get("count"))
+    return int(count) if count.isdecimal() else 0
 
 
 def _is_cased(sentence: str) -> bool:
     """Capitals say nothing in a headline, nor does their absence where there are none."""
     return sentence not in (sentence.lower(), sentence.upper())
-
-
-def _are_names(senses: Sequence[Entity]) -> bool:
-    return all(lemma_of(sense) != lemma_of(sense).lower() for sense in senses)
 
 
 def _is_affix(text: str, tokens: list[Token], place: int) -> bool:

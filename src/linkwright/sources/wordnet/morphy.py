@@ -18,8 +18,8 @@ _MOST_COMBINATIONS = 256
 def possible_bases(form: str, pos: str, irregular: Irregular) -> Iterator[str]:
     """Yield a form itself, then what it may be inflected from. Not all of these are words."""
     yield from _word_bases(form, pos, irregular)
-    words = re.split("[_-]", form)
-    if len(words) > 1:
+    if "_" in form or "-" in form:
+        words = re.split("[_-]", form)
         joints = [*re.findall("[_-]", form), ""]
         choices = [dict.fromkeys(_word_bases(word, pos, irregular)) for word in words]
         for bases in islice(product(*choices), _MOST_COMBINATIONS):

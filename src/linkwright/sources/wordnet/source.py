@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import KeysView
+from collections.abc import Iterator, KeysView, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
@@ -10,8 +10,10 @@ import numpy as np
 import polars as pl
 
 from linkwright.core.arrays import Ints
+from linkwright.core.entities import Entities, Origin
 from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError, require_positive
+from linkwright.core.internal import internal
 from linkwright.core.source import EntitySource
 from linkwright.core.system.files import PathLike
 from linkwright.formats.lexical.parts_of_speech import PARTS_OF_SPEECH, coarse_pos
@@ -49,9 +51,25 @@ class WnEntitySource(EntitySource):
 
     def senses(self, lemma: str, pos: str | None = None) -> list[Entity]:
         """Return all of a lemma's senses, or those of one part of speech, in WordNet's order."""
-        rows = self._entries.get(lemma_key(lemma), ())
+        return [self._sense(row) for row in self.rows(lemma, pos)]
+
+    @internal
+    def rows(self, lemma: str, pos: str | None = None) -> list[int]:
+        """Return where `senses` lie in the table of senses, which is much quicker."""
         wanted = coarse_pos(pos) or pos
-        return [self._sense(row) for row in rows if wanted in (None, self._pos[row])]
+        rows = self._entries.get(lemma_key(lemma), ())
+        return [row for row in rows if wanted in (None, self._pos[row])]
+
+    @internal
+    def summaries(self, lemma: str) -> list[tuple[str, str, int]]:
+        """Return the spelling, part of speech and count of each of a lemma's senses."""
+        rows = self._entries.get(lemma_key(lemma), ())
+        return [(self._spellings[row], self._pos[row], self._counts[row]) for row in rows]
+
+    @internal
+    def take(self, rows: Ints) -> Entities:
+        """Return the senses in some distinct `rows`."""
+        return _Senses(self, rows)
 
     def get(self, id: str) -> Entity | None:
         """Return the sense with this key, however `resolve` allows it to be written."""
@@ -75,7 +93,7 @@ class WnEntitySource(EntitySource):
             (base, part)
             for part in (PARTS_OF_SPEECH if pos is None else [coarse_pos(pos) or pos])
             for base in dict.fromkeys(possible_bases(form, part, self._irregular))
-            if any(self._pos[row] == part for row in self._entries.get(base, ()))
+            if (rows := self._entries.get(base)) and part in self._pos[rows.start : rows.stop]
         ]
 
     def neighbours(self, key: str) -> list[tuple[str, Entity]]:
@@ -145,6 +163,14 @@ class WnEntitySource(EntitySource):
         return tuple(self.tables.senses["pos"].to_list())
 
     @cached_property
+    def _spellings(self) -> tuple[str, ...]:
+        return tuple(self.tables.senses["lemma"].to_list())
+
+    @cached_property
+    def _counts(self) -> tuple[int, ...]:
+        return tuple(self.tables.senses["count"].to_list())
+
+    @cached_property
     def _first_keys(self) -> tuple[str | None, ...]:
         return tuple(self.tables.synsets["keys"].list.first().to_list())
 
@@ -163,6 +189,37 @@ class WnEntitySource(EntitySource):
         for form, entry, pos in self.tables.forms.iter_rows():
             bases.setdefault((form, pos), []).append(entry)
         return bases
+
+
+class _Senses(Entities):
+    """Senses gathered by column. An `Entity`, with its typed properties, is made when asked for."""
+
+    def __init__(self, wordnet: WnEntitySource, rows: Ints) -> None:
+        self._wordnet, self._rows = wordnet, rows
+        senses = wordnet.tables.senses[rows]
+        synsets = wordnet.tables.synsets[senses["synset"]]
+        both = senses.hstack(synsets.get_columns())
+        labels = pl.concat_list("lemma", "lemmas").list.unique(maintain_order=True)
+        properties = both.select(
+            "pos",
+            synset="id",
+            sense_number=pl.col("number").cast(pl.String),
+            count=pl.col("count").cast(pl.String),
+            examples="examples",
+            gloss="gloss",
+            lexname=pl.col("lexname").fill_null(""),
+        )
+        table = both.select(id="key", labels=labels, description="definition")
+        super().__init__(table, properties, origin=Origin("target"))
+
+    def take(self, positions: Ints | Sequence[int]) -> Entities:
+        return _Senses(self._wordnet, self._rows[np.asarray(positions, np.int64)])
+
+    def __iter__(self) -> Iterator[Entity]:
+        return map(self._wordnet._sense, self._rows.tolist())
+
+    def _entity(self, row: tuple[Any, ...], properties: dict[str, Any]) -> Entity:
+        return self._wordnet._sense(self._wordnet._keys[row[0]])
 
 
 WordnetLike: TypeAlias = WnEntitySource | PathLike | None
