@@ -14,11 +14,16 @@ _PLENTY = 30
 _ORDER_WEIGHT = 0.6
 
 
-def fit_weights(model: SenseModel, evidence: Evidence, right: np.ndarray) -> SenseModel:
+def fit_weights(
+    model: SenseModel, glimpsed: Evidence, evidence: Evidence, right: np.ndarray
+) -> SenseModel:
     """Return the model with the weights under which the right senses are most probable."""
     model = replace(model, alone=_fit(evidence, evidence.features, right))
     model = replace(model, together=_fit(evidence, model.all_features(evidence), right))
-    for weights in (model.alone, model.together):
+    # The slower preset reads every sense.
+    if model.large is None:
+        model = replace(model, glance=_fit(glimpsed, glimpsed.features, right))
+    for weights in filter(None, (model.glance, model.alone, model.together)):
         weights["prior"][-1] += _ORDER_WEIGHT
     return model
 

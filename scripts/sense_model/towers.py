@@ -1,6 +1,7 @@
 """Trains a head. A step takes the words of a few lemmas, so each meets the others' uses."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -8,19 +9,25 @@ from corpus import Corpus, take_words
 from torch import nn
 from torch.nn import functional
 
+from linkwright.fitting.runtime import has_bfloat16
 from linkwright.kernels.groups import expand_ranges
 from linkwright.linkers.senses.model.groups import group_sums
 from linkwright.linkers.senses.model.heads import Head, example_words
 
 _WIDTHS = {"word": 512, "text": 160, "large": 640}
 _SAMPLE = 30_000
+# Where the processor has it, products are four times as quick.
+_PRECISION = torch.bfloat16 if has_bfloat16(torch.device("cpu")) else torch.float32
+_MASK_POOL = 2**23
 
 
 @dataclass(frozen=True)
 class Recipe:
-    width: int = 192
-    hidden: int = 384
-    epochs: int = 3
+    width: int = 256
+    hidden: int = 768
+    epochs: int = 5
+    # Once the held-out words are let in.
+    more_epochs: int = 2
     batch: int = 512
     rate: float = 4e-3
     decay: float = 0.1
@@ -29,13 +36,15 @@ class Recipe:
     plenty: int = 12
     examples: float = 0.5
     spread: float = 0.5
+    # The weight of a teacher's answers.
+    imitation: float = 0.7
     seed: int = 0
 
 
 def fit_bases(corpus: Corpus, large_width: int | None) -> dict:
     """Find the main directions of the frozen vectors, and even their variances out halfway."""
     random = np.random.default_rng(0)
-    rows = random.permutation(len(corpus.spans))[:_SAMPLE]
+    rows = random.permutation(np.flatnonzero(corpus.all_tagged))[:_SAMPLE]
     glosses = random.permutation(corpus.senses.glosses)[: _SAMPLE // 2]
     small, width = np.vstack([corpus.words.small[rows], glosses]), corpus.words.topics.shape[1]
     samples = {"word": small[:, :-width], "text": small[:, -width:]}
@@ -61,7 +70,9 @@ class Tower(nn.Module):
         self.hidden = nn.Parameter(torch.randn(inputs, recipe.hidden) / inputs**0.5)
         self.bias = nn.Parameter(torch.zeros(recipe.hidden))
         self.output = nn.Parameter(torch.zeros(recipe.hidden, recipe.width))
-        self.dropout = recipe.dropout
+        # Drawing a fresh mask for dropout would take longer than the products.
+        self.masks = torch.rand(_MASK_POOL).ge_(recipe.dropout).div_(1 - recipe.dropout)
+        self.masks = self.masks.to(_PRECISION)
         # Both towers start as one projection of the word's vector, which is a fair model already.
         shared = torch.randn(
             _WIDTHS["word"], recipe.width, generator=torch.Generator().manual_seed(recipe.seed)
@@ -69,13 +80,40 @@ class Tower(nn.Module):
         self.direct.data[: len(shared)] = torch.linalg.qr(shared)[0]
 
     def forward(self, inputs):
-        inputs = self._drop(inputs)
-        hidden = self._drop(torch.relu(inputs @ self.hidden + self.bias))
-        vectors = functional.normalize(inputs @ self.direct + hidden @ self.output)
+        direct, weights, bias, output = (
+            each.to(_PRECISION) for each in (self.direct, self.hidden, self.bias, self.output)
+        )
+        inputs = self._drop(inputs.to(_PRECISION))
+        hidden = self._drop(torch.relu(inputs @ weights + bias))
+        vectors = functional.normalize((inputs @ direct + hidden @ output).float())
         return vectors, torch.cat([inputs, hidden], 1)
 
     def _drop(self, values):
-        return values * (torch.rand_like(values).ge_(self.dropout).div_(1 - self.dropout))
+        start = int(torch.randint(_MASK_POOL - values.numel(), ()))
+        return values * self.masks[start : start + values.numel()].view_as(values)
+
+
+def _likeness(words, senses):
+    return (words.to(_PRECISION) @ senses.to(_PRECISION).T).float()
+
+
+def _usage(vectors, rows, columns, tagged, documents):
+    """Return, for each pair, its sense's uses in other documents: their number, and the cosine."""
+    size = int(columns.max()) + 1
+    cells = torch.unique(documents[rows] * size + columns, return_inverse=True)[1]
+    every, local = (torch.bincount(each, tagged.float()) for each in (columns, cells))
+    counts = every[columns] - local[cells]
+    [seen] = counts.nonzero(as_tuple=True)
+    uses = vectors.index_select(0, rows[tagged])
+
+    def sums(groups):
+        names, places = torch.unique(torch.cat([groups[tagged], groups[seen]]), return_inverse=True)
+        totals = uses.new_zeros(len(names), uses.shape[1]).index_add(0, places[: len(uses)], uses)
+        return totals.index_select(0, places[len(uses) :])
+
+    means = sums(columns) - sums(cells)
+    cosines = (vectors.index_select(0, rows[seen]) * means).sum(1) / (means.norm(dim=1) + 1e-3)
+    return counts, torch.zeros(len(rows)).index_put((seen,), cosines)
 
 
 class Network(nn.Module):
@@ -83,104 +121,131 @@ class Network(nn.Module):
         super().__init__()
         self.words, self.senses = Tower(word_inputs, recipe), Tower(sense_inputs, recipe)
         self.pos_output = nn.Parameter(torch.zeros(word_inputs + recipe.hidden, 4))
-        self.spread = recipe.spread
+        self.spread, self.imitation = recipe.spread, recipe.imitation
         # In tens, so that they learn as quickly as the rest.
         self.mix = nn.Parameter(torch.tensor([1.2, 0.06, 0.8, 0.06, 0.3, 0.6, -0.15, -0.3]))
 
-    def losses(self, words, senses, pairs, right, prior, documents, pos):
+    def losses(self, words, senses, pairs, right, prior, taught, documents, pos):
         """Return each word's loss by gloss alone, its loss with uses too, and the side losses."""
         rows, columns = pairs
         vectors, inner = self.words(words)
-        likeness = vectors @ self.senses(senses)[0].T
+        likeness = _likeness(vectors, self.senses(senses)[0])
         gloss = likeness[rows, columns]
         tagged = right & (documents[rows] >= 0)
-        uses = torch.zeros(len(words), len(senses))
-        uses[rows[tagged], columns[tagged]] = 1
-        others = (documents[:, None] != documents).float()
-        counts = (others @ uses)[rows, columns]
-        totals = uses.T @ vectors
-        cells = torch.unique(documents[rows] * len(senses) + columns, return_inverse=True)[1]
-        local = vectors.new_zeros(int(cells.max()) + 1, vectors.shape[1])
-        local = local.index_add(0, cells[tagged], vectors[rows[tagged]])
-        means = totals.index_select(0, columns) - local.index_select(0, cells)
+        counts, usage = _usage(vectors, rows, columns, tagged, documents)
         seen, sure = (counts > 0).float(), counts / (counts + 3)
-        usage = seen * (vectors.index_select(0, rows) * means).sum(1) / (means.norm(dim=1) + 1e-3)
         mix = 10 * self.mix
         alone = mix[0] * gloss + mix[1] * prior
         parts = torch.stack([gloss, prior, usage, usage * sure, seen, sure], 1)
 
         def loss(logits):
-            table = torch.full((len(words), len(senses)), -1e4)
-            chances = table.index_put((rows, columns), logits).softmax(1)[rows, columns]
-            return -torch.zeros(len(words)).index_add(0, rows, chances * right).add(1e-8).log()
+            odds, zeros = logits.exp(), torch.zeros(len(words))
+            chances = zeros.index_add(0, rows, odds * right) / zeros.index_add(0, rows, odds)
+            return -chances.add(1e-8).log()
 
-        tagging = functional.cross_entropy(inner @ self.pos_output / 4, pos, label_smoothing=0.01)
+        parts_of_speech = _likeness(inner, self.pos_output.T) / 4
+        tagging = functional.cross_entropy(parts_of_speech, pos, label_smoothing=0.01)
         # Against the senses of other lemmas too, which spreads the space out.
-        among_all = -(16 * likeness).log_softmax(1)[rows[right], columns[right]].mean()
-        return loss(alone), loss(parts @ mix[2:]), 0.3 * tagging + self.spread * among_all
+        among_all = (16 * likeness).log_softmax(1)
+        asides = 0.3 * tagging - self.spread * among_all[rows[right], columns[right]].mean()
+        if taught is not None:  # distillation (Hinton et al. 2015)
+            wanted = (16 * _likeness(*taught)).softmax(1) * taught[0].any(1, keepdim=True)
+            asides = asides - self.imitation * (wanted * among_all).sum(1).mean()
+        return loss(alone), loss(parts @ mix[2:]), asides
 
 
-def train_head(corpus: Corpus, bases: dict, wanted: np.ndarray, recipe: Recipe) -> Head:
-    """Fit the towers to the `wanted` words, and store the mean of each sense's uses among them."""
-    torch.manual_seed(recipe.seed)
-    head, random = Head(dict(bases)), np.random.default_rng(recipe.seed)
-    steps = range(0, len(corpus.spans), 8192)
-    inputs = np.vstack(
-        [head.word_inputs(take_words(corpus.words, slice(at, at + 8192))) for at in steps]
-    )
-    lessons = Lessons(corpus, head, inputs, wanted, recipe)
-    network = Network(inputs.shape[1], lessons.senses.shape[1], recipe)
-    matrices = [p for p in network.parameters() if p.ndim == 2]
-    rest = {"params": [p for p in network.parameters() if p.ndim < 2], "weight_decay": 0}
-    optimiser = torch.optim.AdamW(
-        [{"params": matrices}, rest], recipe.rate, weight_decay=recipe.decay, fused=True
-    )
-    plan = [batch for _ in range(recipe.epochs) for batch in lessons.epoch(random)]
-    for step, batch in enumerate(plan):
-        for group in optimiser.param_groups:
-            group["lr"] = recipe.rate * min((step + 1) / 30, 1 - step / len(plan))
-        *arguments, documents, pos = lessons.tensors(batch, random)
-        alone, together, asides = network.losses(*arguments, documents, pos)
-        weighed = torch.where(documents >= 0, (alone + together) / 2, alone * recipe.examples)
-        optimiser.zero_grad()
-        (weighed.sum() / recipe.batch + asides).backward()
-        optimiser.step()
-    arrays = {n.replace(".", "_"): p.detach().numpy() for n, p in network.named_parameters()}
-    arrays["pos_output"] = arrays["pos_output"] / 4
-    del arrays["mix"]
-    head = Head(bases | arrays)
-    vectors = head.tower("words", inputs[wanted])
-    keys, firsts, owners, counts = np.unique(
-        corpus.keys[wanted], return_index=True, return_inverse=True, return_counts=True
-    )
-    uses = {
-        "use_keys": keys,
-        "use_meanings": corpus.meanings[wanted][firsts],
-        "use_counts": counts.astype(np.int32),
-        "use_vectors": group_sums(owners, vectors, len(keys)) / np.float32(counts)[:, None],
-    }
-    return Head(head.arrays | uses)
+class Training:
+    """The towers of one head, which can be taught further after they have been tried."""
+
+    def __init__(self, corpus: Corpus, bases: dict, recipe: Recipe) -> None:
+        torch.manual_seed(recipe.seed)
+        self.corpus, self.bases, self.recipe = corpus, bases, recipe
+        self.random, frozen = np.random.default_rng(recipe.seed), Head(bases)
+        parts = (slice(at, at + 8192) for at in range(0, len(corpus.spans), 8192))
+        inputs = np.vstack([frozen.word_inputs(take_words(corpus.words, p)) for p in parts])
+        self.lessons = Lessons(corpus, frozen, inputs, recipe)
+        self.network = Network(inputs.shape[1], self.lessons.senses.shape[1], recipe)
+
+    def train(self, wanted: np.ndarray, epochs: int, rate: float, teacher=None) -> "Trained":
+        """Fit the towers to the `wanted` words, and to a better head's `Trained` vectors."""
+        recipe, network, lessons, random = self.recipe, self.network, self.lessons, self.random
+        lessons.keep_to(wanted, teacher)
+        matrices = [p for p in network.parameters() if p.ndim == 2]
+        rest = {"params": [p for p in network.parameters() if p.ndim < 2], "weight_decay": 0}
+        optimiser = torch.optim.AdamW(
+            [{"params": matrices}, rest], rate, weight_decay=recipe.decay, fused=True
+        )
+        plan = [batch for _ in range(epochs) for batch in lessons.epoch(random)]
+        for step, batch in enumerate(plan):
+            for group in optimiser.param_groups:
+                group["lr"] = rate * min((step + 1) / 30, 1 - step / len(plan))
+            *arguments, documents, pos = lessons.tensors(batch, random)
+            alone, together, asides = network.losses(*arguments, documents, pos)
+            weighed = torch.where(documents >= 0, (alone + together) / 2, alone * recipe.examples)
+            optimiser.zero_grad()
+            (weighed.sum() / recipe.batch + asides).backward()
+            optimiser.step()
+        return self._trained(wanted)
+
+    def _trained(self, wanted: np.ndarray) -> "Trained":
+        """Store the towers, and the mean of each sense's uses among the `wanted` words."""
+        named, corpus = self.network.named_parameters(), self.corpus
+        arrays = {name.replace(".", "_"): each.detach().numpy().copy() for name, each in named}
+        arrays["pos_output"] /= 4
+        del arrays["mix"]
+        head, rows = Head(self.bases | arrays), np.flatnonzero(wanted)
+        words = np.zeros((len(self.lessons.inputs), self.recipe.width), np.float32)
+        for part in np.array_split(rows, len(rows) // 8192 + 1):
+            words[part] = head.tower("words", self.lessons.inputs[part])
+        keys, firsts, owners, counts = np.unique(
+            corpus.keys[rows], return_index=True, return_inverse=True, return_counts=True
+        )
+        uses = {
+            "use_keys": keys,
+            "use_meanings": corpus.meanings[rows][firsts],
+            "use_counts": counts.astype(np.int32),
+            "use_vectors": group_sums(owners, words[rows], len(keys)) / np.float32(counts)[:, None],
+        }
+        return Trained(Head(head.arrays | uses), words, head.tower("senses", self.lessons.senses))
+
+
+class Trained(NamedTuple):
+    """A head, and its vectors of the corpus. Words that it was not taught have zeros."""
+
+    head: Head
+    words: np.ndarray
+    senses: np.ndarray
 
 
 class Lessons:
     """The ambiguous words of the corpus, and the dictionary's examples as further words."""
 
-    def __init__(self, corpus: Corpus, head: Head, inputs, wanted, recipe: Recipe) -> None:
-        self.recipe, pairs = recipe, corpus.pairs
+    def __init__(self, corpus: Corpus, head: Head, inputs, recipe: Recipe) -> None:
+        self.recipe, self.pairs = recipe, corpus.pairs
         self.senses = head.sense_inputs(corpus.senses)
-        rows, starts, sizes = np.unique(pairs.words, return_index=True, return_counts=True)
-        uses = np.bincount(pairs.senses, corpus.right & wanted[pairs.words])
-        rates = np.minimum(1, recipe.plenty / np.maximum(uses, 1)) ** 0.6
+        rows, starts, sizes = np.unique(self.pairs.words, return_index=True, return_counts=True)
         answers = np.zeros(len(inputs), int)
-        answers[pairs.words[corpus.right]] = pairs.senses[corpus.right]
-        self.columns, self.right = pairs.senses, corpus.right
-        # Sampling changes how usual a sense is, and the prior has to say so.
-        self.prior = (pairs.prior + np.log(rates[pairs.senses])).astype(np.float32)
+        answers[self.pairs.words[corpus.right]] = self.pairs.senses[corpus.right]
+        self.columns, self.right = self.pairs.senses, corpus.right
         self.inputs, self.rows, self.starts, self.sizes = inputs, rows, starts, sizes
         self.answers, self.pos = answers[rows], corpus.pos[rows]
-        self.documents, self.rates = corpus.documents[rows], rates[self.answers] * wanted[rows]
+        self.documents = corpus.documents[rows]
         if recipe.examples and not head.is_large:
             self._add_examples(corpus, head)
+
+    def keep_to(self, wanted: np.ndarray, teacher: Trained | None) -> None:
+        """Set how often each word is drawn, and whose vectors are imitated."""
+        uses = np.bincount(self.columns, self.right & wanted[self.pairs.words])
+        rates = np.minimum(1, self.recipe.plenty / np.maximum(uses, 1)) ** 0.6
+        # Sampling changes how usual a sense is, and the prior has to say so.
+        self.prior = (self.pairs.prior + np.log(rates[self.columns])).astype(np.float32)
+        tagged = self.documents >= 0
+        self.rates = np.full(len(self.rows), 0.5)
+        self.rates[tagged] = rates[self.answers[tagged]] * wanted[self.rows[tagged]]
+        self.taught = None
+        if teacher:
+            words = np.pad(teacher.words, [(0, len(self.inputs) - len(teacher.words)), (0, 0)])
+            self.taught = torch.from_numpy(words), torch.from_numpy(teacher.senses)
 
     def _add_examples(self, corpus: Corpus, head: Head) -> None:
         senses = corpus.senses.example_senses
@@ -192,7 +257,6 @@ class Lessons:
             "inputs": head.word_inputs(example_words(corpus.senses)),
             "answers": senses,
             "documents": np.full(len(senses), -1),
-            "rates": np.full(len(senses), 0.5),
             **{name: getattr(self, name)[like[senses]] for name in ("starts", "sizes", "pos")},
         }
         for name, values in more.items():
@@ -225,4 +289,6 @@ class Lessons:
             self.documents[batch],
             self.pos[batch],
         )
-        return map(torch.from_numpy, arrays)
+        *first, documents, pos = map(torch.from_numpy, arrays)
+        taught = self.taught and (self.taught[0][self.rows[batch]], self.taught[1][used])
+        return *first, taught, documents, pos

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from linkwright import AliasIndex, Review, RuleReasoner, link
+from linkwright import AliasIndex, Review, RuleReasoner, SenseLinker, link
 from linkwright.eval import FixedThreshold, LinkEvaluator, Model, SuiteRun, TestCase, TestSuite
 from linkwright.eval import test as run_suite
 
@@ -44,6 +44,14 @@ def test_sense_alignment_model_gives_the_relation_that_it_was_taught():
 
     assert aligned(model="sense-alignment-model") == set(rows("senses-gold"))
     assert aligned(encoder="none") != set(rows("senses-gold"))
+
+
+def test_sense_weights_give_the_same_scores(root):
+    files = (root / "examples/data" / name for name in ("essay.txt", "tiny-wordnet"))
+    links = link(*files, method=SenseLinker(weights="sense-weights"), match="ranked").to_frame()
+    found = {(row["source_id"], row["target_id"]): row["score"] for row in links.to_dicts()}
+    stored = {(source, target): float(score) for source, target, score in rows("sense-scores")}
+    assert found == pytest.approx(stored, abs=0.1)
 
 
 @pytest.mark.parametrize("weights", ["onnx", "safetensors"])

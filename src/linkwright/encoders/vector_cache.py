@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 
 import numpy as np
 
-from linkwright.core.arrays import Floats, Mask
+from linkwright.core.arrays import Floats
 from linkwright.core.errors import warn
 from linkwright.core.system.cache import cache_folder, open_cache
 
@@ -27,15 +27,8 @@ class VectorCache:
 
     def read(self, texts: Sequence[str]) -> Iterator[tuple[list[int], Floats]]:
         """Yield the positions and vectors of those distinct texts that are stored."""
-        for places, vectors in self._select("vector", texts):
+        for places, vectors in self._select(texts):
             yield places, np.frombuffer(b"".join(vectors), "<f4").reshape(len(places), -1)
-
-    def holds(self, texts: Sequence[str]) -> Mask:
-        """Tell which of some distinct texts are stored, without reading their vectors."""
-        stored = np.zeros(len(texts), bool)
-        for places, _ in self._select("key", texts):
-            stored[places] = True
-        return stored
 
     def write(self, texts: Sequence[str], vectors: Floats) -> bool:
         """Store all of the vectors, or none, and tell which it was."""
@@ -46,7 +39,7 @@ class VectorCache:
                 database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
         return not self._failed
 
-    def _select(self, column: str, texts: Sequence[str]) -> Iterator[tuple[list[int], list[bytes]]]:
+    def _select(self, texts: Sequence[str]) -> Iterator[tuple[list[int], list[bytes]]]:
         if self._failed:
             return
         with self._forgiving(), closing(self._connect()) as database:
@@ -54,7 +47,7 @@ class VectorCache:
                 part = texts[start : start + _KEYS_PER_QUERY]
                 places = {_key(text): place for place, text in enumerate(part, start)}
                 marks = ",".join("?" * len(places))
-                query = f"SELECT key, {column} FROM vectors WHERE key IN ({marks})"
+                query = f"SELECT key, vector FROM vectors WHERE key IN ({marks})"
                 if rows := database.execute(query, list(places)).fetchall():
                     yield [places[key] for key, _ in rows], [value for _, value in rows]
 

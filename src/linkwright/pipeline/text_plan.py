@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 CHARACTERS_PER_MENTION = {"wsd": 12, "el": 100}
 # A word brings a dozen senses with it. A table of senses is indexed anew for each batch, so it
 # keeps the larger ones.
-_WORDS_PER_QUERIED_BATCH = 2048
+_WORDS_PER_QUERIED_BATCH = 4096
 
 
 class TextPlan(Plan):

@@ -9,7 +9,7 @@ from linkwright.core.errors import InputError, LinkwrightError
 from linkwright.core.mentions import documents_of
 from linkwright.datasets.senses import RaganatoDataset
 from linkwright.linkers.senses.default import SenseLinker
-from linkwright.linkers.senses.model import passages
+from linkwright.linkers.senses.model import passages, scorer
 from linkwright.linkers.senses.model.stored import SHIPPED
 
 # Made up, so that no weight can have been fitted to them.
@@ -100,6 +100,27 @@ def test_plain_text_gets_its_parts_of_speech(wordnet):
     assert found["d:5-9"].startswith("fish%2")
     assert found["d:19-23"] == "bank%1:17:01::"
     assert found["d:42-46"].startswith("fish%1")
+
+
+def test_unlikely_senses_are_not_encoded_and_the_cache_changes_nothing(
+    linker, wordnet, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("LINKWRIGHT_CACHE", str(tmp_path))
+    encoded, read = [], scorer.read_profiles
+    monkeypatch.setattr(
+        scorer, "read_profiles", lambda senses, *rest: encoded.extend(senses) or read(senses, *rest)
+    )
+    words = [mention(word, word, "They run a bank in town.") for word in ("run", "bank")]
+    cold = scores(linker, words, wordnet)
+    assert 2 <= len(encoded) < len(cold) / 2
+    others = ["He hit a home run.", "Colours run in the wash.", "Pilots bank to the left."]
+    others = [mention(text, "run" if "run" in text else "bank", text) for text in others]
+    before = len(encoded)
+    together = scores(linker, words + others, wordnet)
+    assert len(encoded) > before
+    assert {pair: together[pair] for pair in cold} == pytest.approx(cold, abs=0.01)
+    assert scores(linker, words, wordnet) == cold
+    assert np.exp(list(cold.values())).sum() == pytest.approx(len(words), abs=1e-3)
 
 
 def test_beats_the_first_sense_on_real_text(linker, shared, wordnet):

@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity
 from linkwright.encoders import TextEncoder
-from linkwright.linkers.senses.model import passages, terms
+from linkwright.linkers.senses.model import passages, stored, terms
+from linkwright.linkers.senses.model.heads import Head
 from linkwright.linkers.senses.model.profiles import read_profiles
 from linkwright.linkers.senses.model.reading import Reader
+from linkwright.linkers.senses.model.shortlist import Shortlist
 
 
 def test_a_reading_from_the_cache_is_the_one_that_was_made(monkeypatch):
@@ -64,3 +68,25 @@ def test_a_gloss_is_encoded_once_for_synonyms_that_come_later(tmp_path, monkeypa
     monkeypatch.setattr(reader, "_encode", None)
     found = read_profiles([coast], reader, lambda key: []).glosses
     assert found == pytest.approx(expected, abs=1e-3)
+
+
+def test_the_senses_that_are_read_share_the_chance_that_the_glance_gave_them():
+    blank = np.zeros(4, int)
+    pairs = terms.Pairs(blank, np.arange(4), blank, blank, blank + 1, *[blank[:1]] * 3)
+    glance = np.log([0.6, 0.01, 0.38, 0.01])
+    shortlist = Shortlist.of(pairs, {"prior": glance}, glance)
+    assert shortlist.read.tolist() == [True, False, True, False]
+    found, scores = shortlist.merged({"prior": np.zeros(4), "gloss": np.log([1, 1000, 6, 1])})
+    assert np.exp(scores) == pytest.approx([0.14, 0.01, 0.84, 0.01])
+    assert found["gloss"] == pytest.approx(np.log(6) * np.array([-0.5, 0, 0.5, 0]))
+
+
+def test_stored_weights_come_back_within_half_a_step(tmp_path):
+    random = np.random.default_rng(0)
+    arrays = {name: random.uniform(-1, 1, (9, 8)) for name in ("use_vectors", "words_direct")}
+    model = replace(stored.load_model("fast"), heads={"": Head(arrays)})
+    stored.save_models(tmp_path, {"fast": model})
+    loaded = stored.load_model("fast", tmp_path)
+    assert loaded.glance == model.glance != {}
+    for name, levels in ("use_vectors", 6), ("words_direct", 31):
+        assert loaded.heads[""].arrays[name] == pytest.approx(arrays[name], abs=0.5 / levels)

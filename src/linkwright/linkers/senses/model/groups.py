@@ -5,7 +5,8 @@ from scipy.sparse import csr_array
 
 from linkwright.core.arrays import Floats, Ints
 
-_PAIRS_PER_STEP = 4096
+# Few enough to stay in the processor's cache.
+_PAIRS_PER_STEP = 256
 
 
 def group_sums(groups: Ints, vectors: Floats, size: int, weights: Floats | None = None) -> Floats:
@@ -15,16 +16,21 @@ def group_sums(groups: Ints, vectors: Floats, size: int, weights: Floats | None 
     return np.asarray(members @ vectors.astype(np.float32, copy=False))
 
 
+def group_peaks(groups: Ints, values: Floats) -> Floats:
+    """Give each item the highest value of its group."""
+    peaks = np.full(groups.max(initial=0) + 1, -np.inf)
+    np.maximum.at(peaks, groups, values)
+    return np.asarray(peaks[groups])
+
+
 def log_totals(groups: Ints, logits: Floats) -> Floats:
     """Give each item the log of its group's sum of exponentials.
 
     >>> np.exp(log_totals(np.array([1, 0, 1]), np.log([1.0, 5.0, 2.0]))).round().tolist()
     [3.0, 5.0, 3.0]
     """
-    peaks = np.full(groups.max(initial=0) + 1, -np.inf)
-    np.maximum.at(peaks, groups, logits)
-    totals = np.bincount(groups, np.exp(logits - peaks[groups]))
-    return np.asarray(peaks[groups] + np.log(totals[groups]))
+    peaks = group_peaks(groups, logits)
+    return np.asarray(peaks + np.log(np.bincount(groups, np.exp(logits - peaks))[groups]))
 
 
 def pair_products(left: Floats, rows: Ints, right: Floats, columns: Ints) -> Floats:

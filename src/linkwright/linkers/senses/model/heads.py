@@ -6,6 +6,7 @@ lies the mean vector of each sense's uses in the training text (Loureiro and Jor
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from linkwright.core.arrays import Floats, Ints, unit_rows
 from linkwright.kernels.groups import expand_ranges
 from linkwright.linkers.senses.model.groups import group_sums
-from linkwright.linkers.senses.model.profiles import Profiles
+from linkwright.linkers.senses.model.profiles import Outlines, Profiles
 from linkwright.linkers.senses.model.reading import Halves
 
 _TOPIC_WIDTH = 48
@@ -98,27 +99,38 @@ class Head:
         hidden = np.maximum(inputs @ self.arrays["words_hidden"] + self.arrays["words_bias"], 0)
         return np.asarray(np.hstack([inputs, hidden]) @ self.arrays["pos_output"])
 
-    def sense_vectors(self, senses: Profiles) -> dict[str, Floats]:
-        """Return, by the name of its term, each mean vector that a word is compared with.
+    def use_vectors(self, senses: Outlines) -> dict[str, Floats]:
+        """Return, by the name of its term, each mean of stored uses that needs no encoding.
 
         A row ends with how many vectors it is the mean of.
         """
-        size, own = len(senses.keys), np.arange(len(senses.keys))
-        glosses = self.tower("senses", self.sense_inputs(senses))
+        own = np.arange(len(senses.keys))
+        return {
+            "usage": self._uses("keys", senses.keys, own, senses.keys),
+            "synonyms": self._uses("meanings", senses.meanings, own, senses.keys),
+        }
+
+    def sense_vectors(self, senses: Profiles) -> dict[str, Floats]:
+        """Return the vectors of the glosses, and more means like those of `use_vectors`."""
+        keys = senses.keys
         vectors = {
-            "gloss": _means(own, glosses, size),
-            "usage": self._uses("keys", senses.keys, own, senses),
-            "synonyms": self._uses("meanings", senses.meanings, own, senses),
-            "relatives": self._uses("meanings", senses.relatives, senses.relative_senses, senses),
+            "gloss": self.tower("senses", self.sense_inputs(senses)),
+            "relatives": self._uses("meanings", senses.relatives, senses.relative_senses, keys),
         }
         if not self.is_large:
             examples = self.tower("words", self.word_inputs(example_words(senses)))
-            vectors["examples"] = _means(senses.example_senses, examples, size)
+            vectors["examples"] = _means(senses.example_senses, examples, len(keys))
         return vectors
 
-    def _uses(self, by: str, wanted: Ints, owners: Ints, senses: Profiles) -> Floats:
+    @cached_property
+    def _use_orders(self) -> dict[str, Ints]:
+        return {
+            by: np.argsort(self.arrays[f"use_{by}"], kind="stable") for by in ("keys", "meanings")
+        }
+
+    def _uses(self, by: str, wanted: Ints, owners: Ints, keys: Ints) -> Floats:
         """Average the stored uses that bear each owner's fingerprints."""
-        order = np.argsort(self.arrays[f"use_{by}"], kind="stable")
+        order = self._use_orders[by]
         listed = self.arrays[f"use_{by}"][order]
         first, last = listed.searchsorted(wanted), listed.searchsorted(wanted, "right")
         found, places = expand_ranges(first, last - first)
@@ -126,8 +138,8 @@ class Head:
         counts = self.arrays["use_counts"][rows].astype(np.float32)
         if by == "meanings":
             # A sense's own uses have a term to themselves, and no one word may drown the rest.
-            counts = np.sqrt(counts) * (self.arrays["use_keys"][rows] != senses.keys[owners])
-        return _means(owners, self.arrays["use_vectors"][rows], len(senses.keys), counts)
+            counts = np.sqrt(counts) * (self.arrays["use_keys"][rows] != keys[owners])
+        return _means(owners, self.arrays["use_vectors"][rows], len(keys), counts)
 
     def _reduced(self, name: str, vectors: Floats) -> Floats:
         full = vectors.astype(np.float32)

@@ -14,7 +14,7 @@ from linkwright.linkers.senses.model.reading import Halves, Span
 from linkwright.linkers.senses.model.texts import example_spans
 
 _MENTIONS_PER_DOCUMENT = 2048
-_MENTIONS_PER_BATCH = 2048
+_MENTIONS_PER_BATCH = 4096
 
 
 def batches(mentions: Entities, rows: Ints) -> Iterator[tuple[Ints, Ints]]:

@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from linkwright.core.arrays import Ints, Mask
-from linkwright.core.entity import Entity, description_text, label_texts
+from linkwright.core.entities import Entities
+from linkwright.core.entity import Entity, description_text
 from linkwright.linkers.senses.model.reading import Halves, Reader, Span
 from linkwright.linkers.senses.model.texts import (
     broader_sense,
@@ -20,6 +21,29 @@ from linkwright.linkers.senses.model.texts import (
 Neighbours: TypeAlias = Callable[[str], Sequence[tuple[str, Entity]]]
 
 
+class Outlines(NamedTuple):
+    """What is known of senses without encoding them.
+
+    Args:
+        keys: The `fingerprints` of the senses' ids.
+        meanings: Those of their definitions, which synonyms share whatever the build.
+        capitals: Whether a sense's name starts with a capital.
+    """
+
+    keys: Ints
+    meanings: Ints
+    capitals: Mask
+
+    @classmethod
+    def of(cls, senses: Entities, rows: Ints) -> "Outlines":
+        ids, definitions, names = (
+            column.gather(rows).fill_null("").to_list()
+            for column in (senses.table["id"], senses.table["description"], senses.names)
+        )
+        capitals = np.array([name[:1].isupper() for name in names], bool)
+        return cls(fingerprints(ids), fingerprints(definitions), capitals)
+
+
 @dataclass(frozen=True, eq=False)
 class Profiles:
     """Senses as the frozen encoder reads them. A text that is missing is a row of zeros.
@@ -28,11 +52,9 @@ class Profiles:
         glosses: Each sense's name, read within its gloss.
         names: The vector of the names of its neighbours in the graph.
         broader: The vector of its hypernym's gloss.
-        capitals: Whether its name starts with a capital.
         examples: The word in each example sentence.
         example_senses: The sense that each example belongs to.
         keys: The `fingerprints` of the senses' ids.
-        meanings: Those of their definitions, which synonyms share whatever the build.
         relatives: Those of their neighbours' definitions.
         relative_senses: The sense that each of these is a neighbour of.
     """
@@ -41,11 +63,9 @@ class Profiles:
     names: Halves
     broader: Halves
     lexnames: list[str]
-    capitals: Mask
     examples: Halves
     example_senses: Ints
     keys: Ints
-    meanings: Ints
     relatives: Ints
     relative_senses: Ints
 
@@ -83,11 +103,9 @@ def read_profiles(
         names=reader.encoder.encode(each.names for each in around).astype(np.float16),
         broader=broader,
         lexnames=[str(sense.properties.get("lexname", "")) for sense in senses],
-        capitals=np.array(["".join(label_texts(sense))[:1].isupper() for sense in senses], bool),
         examples=reader.read([span for each in examples for span in each], keep=True),
         example_senses=_owners(examples),
         keys=fingerprints(sense.id for sense in senses),
-        meanings=fingerprints(map(description_text, senses)),
         relatives=fingerprints(text for each in around for text in each.definitions),
         relative_senses=_owners([each.definitions for each in around]),
     )

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,9 +16,10 @@ from linkwright.formats.lexical.parts_of_speech import coarse_pos
 from linkwright.kernels.groups import expand_ranges
 from linkwright.linkers.senses.model import passages, terms
 from linkwright.linkers.senses.model.heads import Head, Words
-from linkwright.linkers.senses.model.profiles import Neighbours, Profiles, read_profiles
+from linkwright.linkers.senses.model.profiles import Neighbours, Outlines, Profiles, read_profiles
 from linkwright.linkers.senses.model.reading import Reader, Span
 from linkwright.linkers.senses.model.sense_cache import SenseStore, SenseVectors
+from linkwright.linkers.senses.model.shortlist import Shortlist
 from linkwright.linkers.senses.model.terms import Features, Pairs, Weights
 
 _POS = {"n": terms.NOUN, "v": terms.VERB, "a": terms.ADJECTIVE, "r": terms.ADVERB}
@@ -26,13 +27,17 @@ _POS = {"n": terms.NOUN, "v": terms.VERB, "a": terms.ADJECTIVE, "r": terms.ADVER
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """All that is known of some documents' pairs before their words hear of each other."""
+    """All that is known of some documents' pairs before their words hear of each other.
+
+    Args:
+        vectors: The words' vectors, by head. The last head is the best.
+    """
 
     pairs: Pairs
     features: Features
-    vectors: Floats
+    vectors: Mapping[str, Floats]
     pos_logits: Floats
-    glosses: Floats
+    glosses: Floats = field(default_factory=lambda: np.zeros((0, 0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +46,15 @@ class SenseModel:
 
     Args:
         heads: By the prefix that each gives to the names of its terms.
-        alone: The weights for a first look at each word by itself.
+        glance: The weights that choose the senses to be read. With none, all are read.
+        alone: Those for a first look at each word by itself.
         together: Those for the final score, which include `agreement` and `coherence`.
     """
 
     small: Reader
     large: Reader | None
     heads: Mapping[str, Head]
+    glance: Weights
     alone: Weights
     together: Weights
 
@@ -65,10 +72,9 @@ class SenseModel:
             wordnet: The identity of the wordnet that the senses come from, to keep their vectors.
         """
         sizes = np.diff(candidates.offsets)
-        used = np.unique(candidates.targets[sizes[candidates.sources] > 1])
-        if not len(used):
+        if not (sizes > 1).any():
             return
-        senses = self._senses(candidates.target, used, neighbours, wordnet)
+        senses = self._senses(candidates.target, neighbours, wordnet)
         pos, counts, numbers = sense_facts(candidates.target)
         parts = list(passages.batches(candidates.source, np.flatnonzero(sizes > 1)))
         for rows, documents in track(parts, "Choosing senses"):
@@ -81,52 +87,76 @@ class SenseModel:
             by_pair = words, numbered, pos[targets], counts[targets], order
             by_word = documents, passages.sentence_numbers(spans), passages.capitals(spans)
             pairs, read = Pairs(*by_pair, *by_word), self._read(spans, documents)
-            vectors = senses.take(used.searchsorted(present))
-            yield places, self.weigh(self.evidence(pairs, read, vectors))
+            glimpsed = self.glimpse(pairs, read, Outlines.of(candidates.target, present))
+            shortlist = self.shortlist(glimpsed)
+            wanted = np.bincount(numbered, shortlist.read if shortlist else None) > 0
+            vectors = senses.take(present, wanted)
+            yield places, self.weigh(self.evidence(glimpsed, read, vectors), shortlist)
             del read, vectors  # before the next are made
 
-    def sense_vectors(self, profiles: Profiles) -> dict[tuple[str, str], Floats]:
-        """Return what words are compared with, by head and by term."""
+    def sense_vectors(self, profiles: Profiles) -> SenseVectors:
+        """Return what words are compared with once a sense is read, by head and by term."""
         vectors = {
             (prefix, name): means
             for prefix, head in self.heads.items()
             for name, means in head.sense_vectors(profiles).items()
         }
         topics = self.heads[""].topic_vectors(profiles)
-        vectors |= {("topic", name): texts for name, texts in topics.items()}
-        return vectors | {("spelling", ""): profiles.capitals[:, None].astype(np.float32)}
+        return vectors | {("topic", name): texts for name, texts in topics.items()}
 
-    def evidence(
-        self, pairs: Pairs, words: Words, senses: Mapping[tuple[str, str], Floats]
-    ) -> Evidence:
-        """Compare words with senses."""
+    def glimpse(self, pairs: Pairs, words: Words, senses: Outlines) -> Evidence:
+        """Compare words with what is known of senses before any is encoded."""
+        features = terms.prior_features(pairs) | terms.spelling_features(pairs, senses.capitals)
+        vectors = {}
+        for prefix, head in self.heads.items():
+            inputs = head.word_inputs(words)
+            vectors[prefix] = head.tower("words", inputs)
+            for name, means in head.use_vectors(senses).items():
+                features[prefix + name] = terms.use_features(pairs, vectors[prefix], means)
+        return Evidence(pairs, features, vectors, head.pos_logits(inputs))
+
+    def shortlist(self, glimpsed: Evidence) -> Shortlist | None:
+        """Choose the pairs whose senses are read, unless all are."""
+        if not self.glance:
+            return None
+        pairs = glimpsed.pairs
+        found = terms.weigh(pairs, glimpsed.features, self.glance)
+        scores = terms.total(found)
+        return Shortlist.of(
+            pairs, found, scores + terms.pos_term(pairs, glimpsed.pos_logits, scores)
+        )
+
+    def evidence(self, glimpsed: Evidence, words: Words, senses: SenseVectors) -> Evidence:
+        """Compare words with the senses' texts and neighbours too."""
 
         def of(owner: str) -> dict[str, Floats]:
             return {name: means for (prefix, name), means in senses.items() if prefix == owner}
 
+        pairs, features = glimpsed.pairs, dict(glimpsed.features)
         sentences = self.heads[""].whitened(words.small[:, -words.topics.shape[1] :])
         documents = self.heads[""].whitened(words.topics)
-        features = terms.prior_features(pairs)
-        features |= terms.spelling_features(pairs, senses["spelling", ""])
         features |= terms.topic_features(pairs, sentences, documents, of("topic").values())
-        for prefix, head in self.heads.items():
-            inputs = head.word_inputs(words)
-            vectors = head.tower("words", inputs)
-            found = terms.likeness_features(pairs, vectors, of(prefix))
+        for prefix, vectors in glimpsed.vectors.items():
+            means = of(prefix)
+            glosses = means.pop("gloss")
+            uses = {name: features[prefix + name] for name in ("usage", "synonyms")}
+            uses |= {name: terms.use_features(pairs, vectors, each) for name, each in means.items()}
+            found = terms.gloss_features(pairs, vectors, glosses, uses)
             features |= {prefix + name: columns for name, columns in found.items()}
-        # The last head is the best.
-        return Evidence(pairs, features, vectors, head.pos_logits(inputs), senses["topic", "gloss"])
+        return replace(glimpsed, features=features, glosses=senses["topic", "gloss"])
 
-    def all_features(self, evidence: Evidence) -> Features:
+    def all_features(self, evidence: Evidence, shortlist: Shortlist | None = None) -> Features:
         """Add `agreement` and `coherence`, from a first look at each word alone."""
-        first = _total(_weighed(evidence, evidence.features, self.alone))
-        agreement = terms.agreement_features(evidence.pairs, evidence.vectors, first)
-        coherence = terms.coherence_features(evidence.pairs, evidence.glosses, first)
+        first = terms.total(_weighed(evidence, evidence.features, self.alone, shortlist))
+        read = shortlist.read if shortlist else np.ones(len(first), bool)
+        *_, best = evidence.vectors.values()
+        agreement = terms.agreement_features(evidence.pairs, best, first)
+        coherence = terms.coherence_features(evidence.pairs, evidence.glosses, first, read)
         return evidence.features | agreement | coherence
 
-    def weigh(self, evidence: Evidence) -> dict[str, Floats]:
+    def weigh(self, evidence: Evidence, shortlist: Shortlist | None = None) -> dict[str, Floats]:
         """Return the terms of each pair's score."""
-        return _weighed(evidence, self.all_features(evidence), self.together)
+        return _weighed(evidence, self.all_features(evidence, shortlist), self.together, shortlist)
 
     def _read(self, spans: Sequence[Span], documents: Ints) -> Words:
         small = self.small.read(spans, keep=False)
@@ -134,14 +164,13 @@ class SenseModel:
         return Words(small, topics, self.large.read(spans, keep=False) if self.large else None)
 
     def _senses(
-        self, senses: Entities, used: Ints, neighbours: Neighbours | None, wordnet: str | None
+        self, senses: Entities, neighbours: Neighbours | None, wordnet: str | None
     ) -> SenseStore:
         def compute(places: Ints) -> SenseVectors:
-            profiles = read_profiles(list(senses.take(used[places])), self.small, neighbours)
+            profiles = read_profiles(list(senses.take(places)), self.small, neighbours)
             return self.sense_vectors(profiles)
 
-        keys = senses.table["id"].gather(used).to_list()
-        return SenseStore(keys, compute, wordnet and (wordnet, self._identity))
+        return SenseStore(senses.ids, compute, wordnet and (wordnet, self._identity))
 
     @cached_property
     def _identity(self) -> tuple[object, ...]:
@@ -149,7 +178,7 @@ class SenseModel:
         weights = hashlib.sha256()
         for head in self.heads.values():
             for values in head.arrays.values():
-                weights.update(values.tobytes())
+                weights.update(np.ascontiguousarray(values).view(np.uint8).data)
         return self.small.encoder.identity, self.small.layers, weights.hexdigest()
 
 
@@ -170,10 +199,10 @@ def sense_facts(senses: Entities) -> tuple[Ints, Floats, Floats]:
     return np.array([codes[tag] for tag in tags], int), numbers("count"), numbers("sense_number")
 
 
-def _weighed(evidence: Evidence, features: Features, weights: Weights) -> dict[str, Floats]:
+def _weighed(
+    evidence: Evidence, features: Features, weights: Weights, shortlist: Shortlist | None
+) -> dict[str, Floats]:
     found = terms.weigh(evidence.pairs, features, weights)
-    return found | {"choice": terms.pos_term(evidence.pairs, evidence.pos_logits, _total(found))}
-
-
-def _total(found: Mapping[str, Floats]) -> Floats:
-    return np.asarray(np.sum(list(found.values()), axis=0))
+    found, scores = shortlist.merged(found) if shortlist else (found, terms.total(found))
+    final = scores + terms.pos_term(evidence.pairs, evidence.pos_logits, scores)
+    return found | {"choice": final - terms.total(found)}

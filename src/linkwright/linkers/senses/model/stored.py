@@ -21,9 +21,9 @@ SHIPPED = Path(__file__).with_name("weights")
 
 _KIND, _VERSION = "sense model", 1
 _FILES = {"": "small.npz", "large ": "large.npz"}
-_SCALE = "_scale"
-# The many mean vectors need few levels, and few levels compress well.
-_LEVELS, _USE_LEVELS = 127, 7
+_SCALE, _USES, _PAIRED_USES = "_scale", "use_vectors", "use_vectors_paired"
+# Few levels compress well, and the many mean vectors need the fewest.
+_LEVELS, _USE_LEVELS = 31, 6
 
 
 def save_models(folder: PathLike, presets: Mapping[str, SenseModel]) -> None:
@@ -38,6 +38,7 @@ def save_models(folder: PathLike, presets: Mapping[str, SenseModel]) -> None:
             "small": _described(model.small),
             "large": _described(model.large) if model.large else None,
             "heads": list(model.heads),
+            "glance": model.glance,
             "alone": model.alone,
             "together": model.together,
         }
@@ -57,7 +58,8 @@ def load_model(
     small = _reader(stored["small"], None if stored["large"] else encoder, quantized=True)
     large = _reader(stored["large"], encoder, quantized=False) if stored["large"] else None
     heads = {prefix: _unpacked(Path(folder, _FILES[prefix])) for prefix in stored["heads"]}
-    return SenseModel(small, large, heads, stored["alone"], stored["together"])
+    glance = stored.get("glance", {})
+    return SenseModel(small, large, heads, glance, stored["alone"], stored["together"])
 
 
 def _described(reader: Reader) -> dict[str, Any]:
@@ -76,11 +78,13 @@ def _packed(head: Head) -> dict[str, Any]:
     arrays = dict(head.arrays)
     for name, values in head.arrays.items():
         if values.ndim == 2:
-            levels = _USE_LEVELS if name == "use_vectors" else _LEVELS
+            levels = _USE_LEVELS if name == _USES else _LEVELS
             scales = np.maximum(np.abs(values).max(axis=1, keepdims=True), 1e-9) / levels
             arrays[name] = np.rint(values / scales).astype(np.int8)
             arrays[name + _SCALE] = scales.astype(np.float32)
-    return arrays
+    # Two to a byte, which compresses better still.
+    uses = arrays.pop(_USES)
+    return arrays | {_PAIRED_USES: (uses[:, ::2] << 4) | (uses[:, 1::2] & 15)}
 
 
 def _unpacked(path: Path) -> Head:
@@ -89,6 +93,8 @@ def _unpacked(path: Path) -> Head:
             arrays = dict(archive)
     except (OSError, ValueError, EOFError, BadZipFile) as error:
         raise InputError(path, f"cannot read these weights: {error}") from error
+    if (paired := arrays.pop(_PAIRED_USES, None)) is not None:
+        arrays[_USES] = np.dstack([paired >> 4, paired << 4 >> 4]).reshape(len(paired), -1)
     for name in [name for name in arrays if name + _SCALE in arrays]:
         arrays[name] = arrays[name] * arrays.pop(name + _SCALE)
     return Head(arrays)

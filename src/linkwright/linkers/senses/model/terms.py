@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from linkwright.core.arrays import Floats, Ints, unit_rows
+from linkwright.core.arrays import Floats, Ints, Mask, unit_rows
 from linkwright.linkers.senses.model.groups import group_sums, log_totals, pair_products
 from linkwright.pipeline.judge import Judge
 
@@ -62,28 +62,30 @@ def prior_features(pairs: Pairs) -> Features:
     return {"prior": np.column_stack(columns)}
 
 
-def likeness_features(pairs: Pairs, words: Floats, means: Mapping[str, Floats]) -> Features:
-    """Compare each word with the mean vectors of its senses."""
-    features = {}
-    noun, verb = pairs.pos == NOUN, pairs.pos == VERB
-    for name, counted in means.items():
-        vectors, counts = counted[:, :-1], counted[pairs.senses, -1]
-        length = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[pairs.senses]
-        cosine = pair_products(words, pairs.words, vectors, pairs.senses) / np.maximum(length, 1e-6)
-        if name == "gloss":
-            features[name] = np.column_stack([cosine, cosine * noun, cosine * verb])
-        else:
-            present, sure = counts > 0, counts / (counts + 3)
-            # Where there is nothing to compare with, the gloss has to count for more.
-            gloss = features["gloss"][:, 0]
-            columns = [present, sure, length, cosine, cosine * sure, gloss * present, gloss * sure]
-            features[name] = np.column_stack(columns)
-    return features
+def use_features(pairs: Pairs, words: Floats, means: Floats) -> Floats:
+    """Compare each word with a mean vector of each sense, whose row ends with its count."""
+    vectors, counts = means[:, :-1], means[pairs.senses, -1]
+    length = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[pairs.senses]
+    present, sure, cosine = counts > 0, counts / (counts + 3), np.zeros_like(length)
+    products = pair_products(words, pairs.words[present], vectors, pairs.senses[present])
+    cosine[present] = products / np.maximum(length[present], 1e-6)
+    return np.column_stack([present, sure, length, cosine, cosine * sure])
 
 
-def spelling_features(pairs: Pairs, capitals: Floats) -> Features:
+def gloss_features(pairs: Pairs, words: Floats, glosses: Floats, uses: Features) -> Features:
+    """Compare each word with its senses' glosses, and extend each of `use_features` by that."""
+    cosine = pair_products(words, pairs.words, glosses, pairs.senses)
+    gloss = np.column_stack([cosine, cosine * (pairs.pos == NOUN), cosine * (pairs.pos == VERB)])
+    # Where there is nothing to compare with, the gloss has to count for more.
+    return {"gloss": gloss} | {
+        name: np.hstack([columns, cosine[:, None] * columns[:, :2]])
+        for name, columns in uses.items()
+    }
+
+
+def spelling_features(pairs: Pairs, capitals: Mask) -> Features:
     """Compare the word's case with that of the sense's name."""
-    case, named = pairs.capitals[pairs.words], capitals[pairs.senses, 0]
+    case, named = pairs.capitals[pairs.words], capitals[pairs.senses].astype(np.float32)
     return {"spelling": np.column_stack([named * (case == each) for each in (-1, 0, 1)])}
 
 
@@ -97,10 +99,13 @@ def topic_features(
     return {"topic": _also_for_nouns(pairs, np.column_stack(cosines))}
 
 
-def coherence_features(pairs: Pairs, glosses: Floats, scores: Floats) -> Features:
-    """Compare each sense with those chosen for other lemmas in its document and sentence."""
+def coherence_features(pairs: Pairs, glosses: Floats, scores: Floats, read: Mask) -> Features:
+    """Compare each sense with those chosen for other lemmas in its document and sentence.
+
+    Only the pairs that were `read` count, even if another word had the same sense read.
+    """
     chances, size = np.exp(scores - log_totals(pairs.words, scores)), len(pairs.documents)
-    chosen = group_sums(pairs.words, glosses[pairs.senses], size, chances)
+    chosen = group_sums(pairs.words[read], glosses[pairs.senses[read]], size, chances[read])
     cosines = []
     for places in (
         pairs.documents,
@@ -144,6 +149,11 @@ def weigh(pairs: Pairs, features: Features, weights: Weights) -> dict[str, Float
         name: term - np.bincount(pairs.rivals, term)[pairs.rivals] / sizes
         for name, term in terms.items()
     }
+
+
+def total(terms: Mapping[str, Floats]) -> Floats:
+    """Add the terms up."""
+    return np.asarray(np.sum(list(terms.values()), axis=0))
 
 
 def _also_for_nouns(pairs: Pairs, columns: Floats) -> Floats:
