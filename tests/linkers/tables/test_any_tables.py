@@ -128,6 +128,22 @@ def test_tables_without_names_link_by_dates_and_amounts():
     assert set(link(source, target).pairs()) == in_step(8)
 
 
+def test_a_few_dates_that_drift_are_paired_under_unlike_headers(caplog):
+    amounts = ["75.20", "310.00", "9.99", "48.15"]
+    source = table("s", day=["2021-05-02", "2021-05-09", "2021-05-31", "2021-06-12"], sum=amounts)
+    target = table("t", on=["2021-05-03", "2021-05-10", "2021-06-01", "2021-06-13"], eur=amounts)
+    with caplog.at_level(logging.INFO):
+        assert set(link(source, target).pairs()) == in_step(4)
+    assert "day ~ on (date)" in caplog.text
+
+
+def test_a_transcribed_name_links_by_its_other_cells():
+    ours = staff(40) | {"name": ["Muhammad Khalid", *["Ann", "Tom", "Eva"] * 13]}
+    ours["name"][1:] = map("{} {}".format, ours["name"][1:], staff(39, 1)["name"])
+    theirs = ours | {"name": ["Mohamed Halid", *ours["name"][1:]]}
+    assert set(link(table("s", **ours), table("t", **theirs)).pairs()) == in_step(40)
+
+
 def test_long_cells_are_told_apart_by_their_ends():
     rng = random.Random(3)
     words = [word(rng) for _ in range(30)]

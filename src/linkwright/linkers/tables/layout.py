@@ -84,7 +84,8 @@ def find_layout(views: RecordVectors, rows: Ints, columns: Ints, told: Told = ()
             if not sure and not (ours.has_digits and theirs.has_digits):
                 continue
             pair = replace(plain, kind=kind_of(ours, theirs))
-            if sure or (pair != plain and _gain(pair, ours, theirs) >= _MIN_GAIN):
+            # Few columns hold the same kind of value, so these need no allowance for chance.
+            if sure or (pair != plain and _gain(pair, ours, theirs, error=0) >= _MIN_GAIN):
                 del left[pair.source], right[pair.target]
                 pairs.append(pair)
     return Layout(
@@ -104,7 +105,7 @@ def _columns(records: Records, rows: Ints) -> dict[str, Column]:
     }
 
 
-def _gain(pair: ColumnPair, left: Column, right: Column) -> float:
+def _gain(pair: ColumnPair, left: Column, right: Column, error: float = 0.5) -> float:
     """Return how much better aligned cells agree than shifted ones, less the error of that."""
     here = np.arange(len(left.keys))
     rows, columns = np.tile(here, 2), np.concatenate([here, np.roll(here, len(here) // 2)])
@@ -114,7 +115,7 @@ def _gain(pair: ColumnPair, left: Column, right: Column) -> float:
     )
     if not len(aligned) or not len(shifted):
         return 0.0
-    return float(aligned.mean() - shifted.mean() - 0.5 / np.sqrt(len(aligned)))
+    return float(aligned.mean() - shifted.mean() - error / np.sqrt(len(aligned)))
 
 
 def _equivalents(left: Column, right: Column) -> tuple[tuple[str, str], ...]:
