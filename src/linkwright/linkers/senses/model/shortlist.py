@@ -9,7 +9,8 @@ from linkwright.core.arrays import Floats, Mask
 from linkwright.linkers.senses.model.groups import group_peaks, log_totals
 from linkwright.linkers.senses.model.terms import Pairs, total
 
-# A sense is read unless, at a glance, another is this many times as likely.
+# A sense is read unless, at a glance, another is this many times as likely. At 4, plain text loses
+# more than 0.003 of F1.
 _ODDS = 6
 
 
