@@ -3,6 +3,7 @@ import pytest
 
 import linkwright
 from linkwright import Entity, GraphLinker, LinkwrightError, OptimalMatcher
+from linkwright.core.ontology import INSTANCE_OF
 from linkwright.eval import Evaluator, rank_exhaustive
 
 SIZE = 150
@@ -120,3 +121,36 @@ def test_the_command_aligns_two_rdf_files(cli, tmp_path):
 def test_an_option_that_the_method_lacks_is_refused():
     with pytest.raises(LinkwrightError, match="table method takes no evidence"):
         linkwright.link([Entity("1", ["a"])], [Entity("1", ["a"])], evidence="names")
+
+
+def crowds(facts, shared):
+    """Ninety people a side with eight surnames, of whom only the first `shared` are the same."""
+    random = np.random.default_rng(0)
+    surnames, groups = ([word(random) for _ in range(8)] for _ in range(2))
+
+    def people(count):
+        return [
+            (f"{word(random)} {random.choice(surnames)}", random.integers(5), random.integers(5, 8))
+            for _ in range(count)
+        ]
+
+    both, sides, graphs = people(shared), [], []
+    for side in "ab":
+        own = both + people(90 - shared)
+        names = {f"{side}{n}": name for n, (name, *_) in enumerate(own)}
+        edges = []
+        for id_, (_, kind, town) in zip(names, own, strict=True):
+            tails = {INSTANCE_OF: f"g{kind}", "in": f"g{town}", "knows": random.choice([*names])}
+            edges += [(id_, relation, str(tails[relation])) for relation in facts]
+        names |= {f"g{n}": name for n, name in enumerate(groups)}
+        sides.append([Entity(id_, [name]) for id_, name in names.items()])
+        graphs.append(edges)
+    return *sides, graphs
+
+
+@pytest.mark.parametrize("shared", [0, 30])
+@pytest.mark.parametrize("facts", [[INSTANCE_OF], ["in"], [INSTANCE_OF, "knows"]], ids=str)
+def test_a_class_and_a_common_surname_are_not_enough(facts, shared):
+    source, target, graphs = crowds(facts, shared)
+    expected = [(f"a{n}", f"b{n}") for n in range(shared)] + [(f"g{n}", f"g{n}") for n in range(8)]
+    assert set(GraphLinker().link(source, target, graph=graphs).pairs()) == set(expected)

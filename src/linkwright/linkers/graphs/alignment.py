@@ -22,11 +22,11 @@ from linkwright.pipeline.judge import shipped_judges
 
 _SMALL, _USUAL_SIZE = "small graphs", 15_000  # among few nodes, a likeness is seldom chance
 _MOSTLY_ALIKE = 0.6
-_UNLIKE, _LEAST_UNLIKE_SHARE = 0.3, 0.05
+_UNLIKE, _LEAST_UNLIKE_SHARE, _SURE = 0.3, 0.05, 0.9
 
 _WORTH_SPREADING = 0.02
 _MAX_ROUNDS = 40
-_CONVERGED_CHANGE = 0.02
+_CONVERGED_CHANGE, _NEARLY_CONVERGED = 0.02, 0.08
 _PROJECTED_SIZE = 256
 
 
@@ -83,14 +83,16 @@ class Alignment:
 
     def run(self, allowed: tuple[Ints, Ints] | None = None) -> None:
         """Repeat until the matches settle, considering only the `allowed` pairs if given."""
-        for _ in track(range(_MAX_ROUNDS), "Aligning"):
-            before = self.neighbourhoods.matches
-            self._score(self._proposals() if allowed is None else self._keys([allowed]))
+        whole = True
+        for left_over in track(range(_MAX_ROUNDS)[::-1], "Aligning"):
+            before, whole = self.neighbourhoods.matches, whole or not left_over
+            self._score(self._proposals(whole) if allowed is None else self._keys([allowed]))
             after = self._matches()
             self.neighbourhoods = Neighbourhoods(self.left, self.right, after)
-            things = slice(self.left.things)
-            if abs(after - before).sum() <= _CONVERGED_CHANGE * after[things].sum():
+            change, matched = abs(after - before).sum(), after[: self.left.things].sum()
+            if whole and change <= _CONVERGED_CHANGE * matched:
                 break
+            whole = allowed is not None or not self._texts or change <= _NEARLY_CONVERGED * matched
 
     def closest_names(self, row: int, column: int) -> tuple[str, str]:
         """Return the two names behind a pair's `names` term."""
@@ -112,10 +114,15 @@ class Alignment:
         width = self.right.size
         return distinct(np.concatenate([r.astype(np.int64) * width + c for r, c in pairs]))
 
-    def _proposals(self) -> Ints:
+    def _proposals(self, whole: bool) -> Ints:
+        """Return the pairs to score. Only a `whole` round tries like texts for settled nodes."""
+        standing = self._standing
+        if not whole:
+            ours, theirs = self.neighbourhoods.unsettled
+            standing = [(r[m], c[m]) for r, c in standing for m in [ours[r] & theirs[c]]]
         kept = sigmoid(self.log_odds) > _WORTH_SPREADING
         nearby = self.neighbourhoods.proposals(self._top_k)
-        keys = self._keys([*self._standing, *nearby, (self.rows[kept], self.columns[kept])])
+        keys = self._keys([*standing, *nearby, (self.rows[kept], self.columns[kept])])
         # Nodes that only connect, such as blank nodes, are matched among themselves.
         rows, columns = np.divmod(keys, self.right.size)
         return np.asarray(keys[(rows < len(self.source)) == (columns < len(self.target))])
@@ -155,9 +162,10 @@ class Alignment:
         self.competition.expect_one()
         self.own_log_odds = intercept + np.sum([*self.terms.values()], axis=0)
         self.log_odds = self.competition.compete(self.own_log_odds, 3)
-        chances = sigmoid(self.log_odds)
+        # Doubtful matches have no say, or those of unlike names would excuse one another.
+        sure = sigmoid(self.log_odds) > _SURE
         for name, (present, alike) in measured.items():
-            share = chances[present & (alike < _UNLIKE)].sum() / (chances[present].sum() + 1)
+            share = (sure & present & (alike < _UNLIKE)).sum() / ((sure & present).sum() + 1)
             self._unlike_shares[name] = max(share, _LEAST_UNLIKE_SHARE)
 
     def _matches(self) -> csr_array:

@@ -14,6 +14,7 @@ from linkwright.linkers.tables.comparators import literal_keys
 from linkwright.text.normalise import words
 
 _NOT_EVIDENCE = ("type", "alt_ids", "prior")
+CROWD = 5  # a fan of more nodes than this singles none of them out
 
 
 class Side:
@@ -33,6 +34,8 @@ class Side:
         classified: Marks the edges from an instance to its class.
         shares: Parallel edges share a weight of 1.
         members: Nodes by the fans that they are in.
+        bare: Marks the nodes with no edge but to their classes.
+        crowded: Marks the nodes with no edge but those that a crowd has.
     """
 
     def __init__(self, entities: Entities, *, structure: bool, attributes: bool) -> None:
@@ -69,6 +72,10 @@ class Side:
         self.adjacent = self.weighted(np.ones(len(self.keys)))
         self.degrees = self.adjacent.sum(axis=1)
         self.edge_rarity = self.rarity(self.fan_sizes)[fans]
+        self.bare, self.crowded = (
+            np.bincount(self.nodes[~edges], minlength=self.size) == 0
+            for edges in (self.classified, self.fan_sizes[fans] > CROWD)
+        )
 
         shape = self.size, self.relation_count
         self.profile = sparse(np.ones(len(self.keys)), self.nodes, self.relations, shape)

@@ -5,7 +5,7 @@ Labels one edge away stay sparse and exact; those two edges away are randomly pr
 """
 
 from functools import cached_property, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
@@ -20,14 +20,18 @@ from linkwright.kernels.sparse_rows import (
 )
 from linkwright.kernels.sparse_topk import pair_products, sparse_top_k
 from linkwright.linkers.graphs.relations import map_relations
-from linkwright.linkers.graphs.sides import Side
+from linkwright.linkers.graphs.sides import CROWD, Side
+
+_Rows = TypeVar("_Rows", csr_array, Floats)
 
 _LABEL_SIZE = 128
 _AGAINST = "neighbours that do not match", "broken rules"
-_CROWD, _FEW_EDGES, _TWO_NEIGHBOURS = 5, 2, 1.5
+_FEW_EDGES, _TWO_NEIGHBOURS = 2, 1.5
 _SURE_MATCH = 0.95
+_FAN_GAIN = 12  # even a large fan rules most nodes out
+_IMAGINED_NODES = 5  # in a tiny graph, a node's own partner would set the level of chance
 # Every round searches four times, and a hub that thousands share says little of any of them.
-_search = partial(sparse_top_k, work_per_query=2_000)
+_search = partial(sparse_top_k, work_per_query=500)
 
 
 class Neighbourhoods:
@@ -56,10 +60,7 @@ class Neighbourhoods:
         ours = csr_array(hstack([self.fans, 0.15 * self.neighbours]))[: left.things]
         theirs = scaled_rows(hstack([right.members, right.adjacent]), (right.degrees + 1) ** -0.25)
         ours, theirs = unit_sparse_rows(ours), theirs[: right.things]
-        open_left = np.flatnonzero(self.matches.max(axis=1).toarray()[: left.things] < _SURE_MATCH)
-        open_right = np.flatnonzero(
-            self.matches.max(axis=0).toarray()[: right.things] < _SURE_MATCH
-        )
+        open_left, open_right = map(np.flatnonzero, self.unsettled)
         anywhere = _search(ours, theirs, top_k // 3 + 1)
         forth = _search(ours[open_left], theirs[open_right], top_k)
         back = _search(theirs[open_right], ours[open_left], top_k // 2 + 1)
@@ -82,6 +83,7 @@ class Neighbourhoods:
         """
         left, right, relations = self.left, self.right, self.relations
         shared = pair_products(self.neighbours, right.adjacent, rows, columns)
+        in_fans = pair_products(self.fans, right.members, rows, columns)
         due = np.array(
             [
                 (side.weighted(side.edge_rarity * mirrored[side.relations]) @ matched)[nodes]
@@ -91,31 +93,21 @@ class Neighbourhoods:
                 ]
             ]
         )
+        sides, backward = (left, right), _profiles(right, left, relations.backward)
         found = {
-            "same relation to a matched neighbour": np.log1p(
-                2 * pair_products(self.fans, right.members, rows, columns)
-            ),
+            "same relation to a matched neighbour": np.log1p(_FAN_GAIN * in_fans),
             "matched neighbours": np.log1p(2 * shared),
             "share of neighbours that match": np.minimum(shared / (due + 0.3), 1.5).sum(axis=0),
             "neighbours that do not match": np.log1p(np.maximum(due - shared, 0)).sum(axis=0),
             "broken rules": self._broken_rules(rows, columns),
-            "matches two edges away": dense_pair_products(*self._far_labels, rows, columns),
-            "same kinds of neighbour": dense_pair_products(*self._kinds_nearby, rows, columns),
+            "matches two edges away": _above_chance(*self._far_labels, sides, rows, columns),
+            "same kinds of neighbour": _above_chance(*self._kinds_nearby, sides, rows, columns),
             "same kinds of relation": (
-                pair_products(*self._profiles, rows, columns)
-                + pair_products(*_profiles(right, left, relations.backward), columns, rows)
+                _above_chance(*self._profiles, sides, rows, columns)
+                + _above_chance(*backward, sides[::-1], columns, rows)
             ),
         }
-        # Being of one class, or in one crowd under another name, does not make two things one.
-        idle = np.zeros(len(rows), bool)
-        if left.classified.any() and right.classified.any():
-            idle |= self._shared(rows, columns, ~left.classified, ~right.classified) == 0
-        if unlike is not None:
-            crowd = found["same relation to a matched neighbour"] < np.log1p(2 / _CROWD**0.5)
-            # Nodes with more edges have more to show, if only two edges away.
-            crowd &= np.maximum(left.degrees[rows], right.degrees[columns]) <= _FEW_EDGES
-            idle |= unlike & crowd & (self._shared(rows, columns, True, True) < _TWO_NEIGHBOURS)
-        telling = (shared == 0) | ~idle
+        telling = ~self._only_of_a_kind(rows, columns, unlike, shared > 0, in_fans)
         found |= {name: values * telling for name, values in found.items() if name not in _AGAINST}
         sizes = [np.log1p(side.degrees / side.degrees.mean().clip(1)) for side in (left, right)]
         return found | {"degrees differ": np.abs(sizes[0][rows] - sizes[1][columns])}
@@ -130,6 +122,12 @@ class Neighbourhoods:
             (*self._far_labels, 0.5),
             (*self._profiles, 0.5),
         ]
+
+    @cached_property
+    def unsettled(self) -> tuple[Mask, Mask]:
+        """Marks each side's nodes, other than values, that have no sure match."""
+        ours, theirs = (self.matches.max(axis=axis).toarray() < _SURE_MATCH for axis in (1, 0))
+        return ours[: self.left.things], theirs[: self.right.things]
 
     @cached_property
     def _far_labels(self) -> tuple[Floats, Floats]:
@@ -152,6 +150,29 @@ class Neighbourhoods:
             unit_rows(self.left.one_hop(self._profiles[0] @ labels)),
             unit_rows(self.right.one_hop(self._profiles[1] @ labels)),
         )
+
+    def _only_of_a_kind(
+        self, rows: Ints, columns: Ints, unlike: Mask | None, near: Mask, in_fans: Floats
+    ) -> Mask:
+        """Mark the pairs that are at most of one class, or in one crowd under unlike names.
+
+        Args:
+            near: Marks the pairs that have a matched neighbour.
+            in_fans: How small the fans are that each pair shares.
+        """
+        left, right = self.left, self.right
+        idle: Mask = ~near & (left.bare[rows] | right.bare[columns])
+        if left.classified.any() and right.classified.any():
+            facts = ~left.classified, ~right.classified
+            idle[near] = self._shared(rows[near], columns[near], *facts) == 0
+        if unlike is not None:
+            # Nodes with more edges have more to show, if only two edges away.
+            plain = unlike & (np.maximum(left.degrees[rows], right.degrees[columns]) <= _FEW_EDGES)
+            crowd = plain & near & (in_fans < CROWD**-0.5)
+            idle[crowd] |= self._shared(rows[crowd], columns[crowd], True, True) < _TWO_NEIGHBOURS
+            # To be in two different crowds says still less.
+            idle |= plain & ~near & (left.crowded[rows] | right.crowded[columns])
+        return idle
 
     def _shared(self, rows: Ints, columns: Ints, ours: Mask | bool, theirs: Mask | bool) -> Floats:
         """Count each pair's matched neighbours, along the marked edges."""
@@ -235,6 +256,20 @@ def shared_edges(
     alike = affinity[left.relations[ours], right.relations[theirs]]
     by_relation = found.data * alike * np.sqrt(shares / np.max(crowds, axis=0))
     return SharedEdges(ours, theirs, by_relation, found.data * shares * np.min(rarities, axis=0))
+
+
+def _above_chance(
+    ours: _Rows, theirs: _Rows, sides: tuple[Side, Side], rows: Ints, columns: Ints
+) -> Floats:
+    """Return each pair's cosine, less what its two nodes have with just any node."""
+    our_mean, their_mean = (
+        vectors[: side.things].sum(axis=0) / (side.things + _IMAGINED_NODES)
+        for vectors, side in zip((ours, theirs), sides, strict=True)
+    )
+    chance = ((ours @ their_mean)[rows] + (theirs @ our_mean)[columns]) / 2
+    if isinstance(ours, csr_array):
+        return np.asarray(pair_products(ours, theirs, rows, columns) - chance)
+    return np.asarray(dense_pair_products(ours, theirs, rows, columns) - chance)
 
 
 def _entries(matrix: csr_array, rows: Ints) -> tuple[Ints, Ints]:

@@ -1,12 +1,13 @@
 """What the names and the literal values of two graphs' nodes say."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
-from linkwright.core.arrays import Floats, Ints, Mask, unit_rows
+from linkwright.core.arrays import Floats, Hits, Ints, Mask, unit_rows
 from linkwright.core.entities import Entities
 from linkwright.encoders import Encoder
 from linkwright.kernels.dense_topk import dense_top_k
@@ -24,7 +25,9 @@ _UNRELATED_VALUE = 0.5
 _MIN_FUZZY_LETTERS = 6
 _TELLING_LENGTH = 8
 _CONFLICTS = "numbers differ", "negation", "order", "symbols"
+_FEW_NAMES, _MOST_USUAL = 3, 0.3
 _CONTRASTED = 0.3  # the most that two names can be alike if they conflict
+_search = partial(sparse_top_k, work_per_query=2_000)
 
 
 class Texts:
@@ -51,13 +54,13 @@ class Texts:
         self.owners = left["node"].to_numpy().astype(int), right["node"].to_numpy().astype(int)
         self.sizes, self._texts = sizes, (left["text"], right["text"])
         self._last: tuple[Ints, Floats] = np.array([-1]), np.zeros(1)
-        self.trigrams = Vectors.of(left["words"], right["words"], 3)
-        self.words = Vectors.of(left["words"], right["words"], None)
+        self._spelling = _spelling(left["words"], right["words"])
         self._marks = [Marks(texts) for texts in self._texts] if names and self else []
         self._telling = [
             (side["words"].str.len_bytes() / _TELLING_LENGTH).clip(0, 1).to_numpy()
             for side in (left, right)
         ]
+        self._usual: Floats = np.zeros(len(left))
         self.meanings: list[Floats] = []
         if encoder is not None and self:
             vectors = (encoder.encode(side["text"].to_list()) for side in (left, right))
@@ -68,11 +71,11 @@ class Texts:
 
     def proposals(self, top_k: int) -> list[tuple[Ints, Ints]]:
         """Return each node's nearest nodes, from both sides."""
-        ours, theirs = self.trigrams.left, self.trigrams.right
-        found = [
-            sparse_top_k(ours, theirs, top_k // 2 + 1)[:2],
-            sparse_top_k(theirs, ours, top_k // 4 + 1)[1::-1],
-        ]
+        ours, theirs = self._spelling.left, self._spelling.right
+        forth = _search(ours, theirs, top_k // 2 + 1)
+        found = [forth[:2], _search(theirs, ours, top_k // 4 + 1)[1::-1]]
+        if self._marks:
+            self._usual = _crowd_likeness(forth, ours.shape[0])
         if self.meanings:
             found.append(dense_top_k(self.meanings[0], self.meanings[1], top_k // 2 + 1)[:2])
         return [(self.owners[0][rows], self.owners[1][columns]) for rows, columns, *_ in found]
@@ -106,7 +109,7 @@ class Texts:
             for owners, size in zip(self.owners, self.sizes, strict=True)
         )
         spaces: list[Any] = [
-            (self.trigrams.left, self.trigrams.right),
+            (self._spelling.left, self._spelling.right),
             *filter(None, [self.meanings]),
         ]
         return [(ours @ left, theirs @ right, 1.0) for left, right in spaces]
@@ -115,19 +118,37 @@ class Texts:
         alike = self._likeness(ours, theirs)
         if not self._marks:  # values: a year or a count is often shared by chance
             return np.asarray(alike * np.minimum(self._telling[0][ours], self._telling[1][theirs]))
+        alike = np.maximum(alike - self._usual[ours], 0) / (1 - self._usual[ours])
         if len(near := np.flatnonzero(alike > _CONTRASTED)):
             found = self._marks[0].contrasts(self._marks[1], ours[near], theirs[near])
             alike[near[np.max([found[name] for name in _CONFLICTS], axis=0) == 1]] = _CONTRASTED
         return alike
 
     def _likeness(self, ours: Ints, theirs: Ints) -> Floats:
-        spelling = _TRIGRAM_SHARE * self.trigrams.cosines(ours, theirs)
-        spelling += (1 - _TRIGRAM_SHARE) * self.words.cosines(ours, theirs)
+        spelling = self._spelling.cosines(ours, theirs)
         if not self.meanings:
             return spelling
         cosines = dense_pair_products(self.meanings[0], self.meanings[1], ours, theirs)
         meaning = np.maximum(cosines - _UNRELATED_MEANING, 0) / (1 - _UNRELATED_MEANING)
         return np.asarray(np.maximum(spelling, meaning**2))
+
+
+def _spelling(left: pl.Series, right: pl.Series) -> Vectors:
+    """Join trigrams and whole words, which are rarer and so keep a large search short."""
+    grams, whole = Vectors.of(left, right, 3), Vectors.of(left, right, None)
+    ours, theirs = (
+        csr_array(hstack([_TRIGRAM_SHARE**0.5 * a, (1 - _TRIGRAM_SHARE) ** 0.5 * b], format="csr"))
+        for a, b in [(grams.left, whole.left), (grams.right, whole.right)]
+    )
+    return Vectors(ours, theirs)
+
+
+def _crowd_likeness(nearest: Hits, count: int) -> Floats:
+    """Return how alike each name is to more than a few others, as by a common surname."""
+    rows, _, alike = nearest
+    order = np.lexsort((-alike, rows))
+    last = order[np.arange(len(rows)) - np.searchsorted(rows, rows) == _FEW_NAMES]
+    return np.asarray(np.bincount(rows[last], np.minimum(alike[last], _MOST_USUAL), count), float)
 
 
 def labels_of(entities: Entities) -> pl.DataFrame:
@@ -152,7 +173,7 @@ def value_matches(left: Side, right: Side) -> tuple[Ints, Ints, Floats]:
         for side in (ours, theirs)
     )
     vectors = Vectors.of(ours["value"], theirs["value"], 3)
-    rows, columns, cosines = sparse_top_k(vectors.left, vectors.right, 2)
+    rows, columns, cosines = _search(vectors.left, vectors.right, 2)
     near = cosines > _UNRELATED_VALUE
     return (
         left.things + np.append(equal["index"], ours["index"].gather(rows[near])),
