@@ -38,11 +38,11 @@ WORDING = signs(
     "name in context, said in context, same differentia, only qualified name, "
     "qualified by a term, closest for both, name ahead, like names under linked ancestors, "
     "linked descendants, linked subclasses, linked domains, linked ranges, linked ends, "
-    "spelling ahead, linked properties, definition, shared values",
+    "spelling ahead, linked properties, definition, shared values, likeness",
     "same single word, one word by the thesaurus, by a shared synonym, broad or narrow synonym, "
     "names conflict, number on one side, other languages differ, behind, one leaf, "
     "property with ends, property of the same name, other ancestors, other descendants, "
-    "other domains, other ranges",
+    "other domains, other ranges, other properties, qualified name",
 )
 MEANING = signs(
     "meaning, close meaning, closest meaning for both, meaning ahead, paraphrase", "meaning behind"

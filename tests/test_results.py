@@ -24,7 +24,7 @@ from linkwright.formats import read_entities, read_table
     [
         ("abt-buy", "table", 0.965),
         ("anatomy", "ontology", 0.933),
-        ("conference", "ontology", 0.705),
+        ("conference", "ontology", 0.711),
         ("mwsa-english-no-labels", "sense-alignment", 0.725),
     ],
 )

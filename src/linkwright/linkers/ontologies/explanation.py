@@ -13,7 +13,7 @@ from linkwright.pipeline.judge import Judge
 
 _NAME = (
     *("name", "same name", "same preferred name", "same single word", "spelling"),
-    "spelling ahead",
+    *("spelling ahead", "likeness", "qualified name"),
     *("only qualified name", "qualified by a term", "property of the same name"),
     *("by the thesaurus", "one word by the thesaurus", "by a shared synonym"),
 )

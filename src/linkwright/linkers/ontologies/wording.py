@@ -116,6 +116,7 @@ class Wording:
             "name in context": implied * ~conflict,
             "said in context": ~same & ~conflict & (implied > _COVERED) & ~listed,
             "same differentia": differentia * ~same * ~conflict,
+            "qualified name": qualified,
             "only qualified name": general >= 1,
             "by a shared synonym": same
             & (np.minimum(ours.trust[i], theirs.trust[j]) <= AMBIGUOUS_TRUST),
