@@ -46,7 +46,7 @@ def people(synthetic):
 def both(cli, here, people, tmp_path):
     """Run the command whole and in partitions, check that they agree, and return the latter."""
 
-    def run(*flags, sides=people[:2], files=("a.csv", "b.parquet"), output="links.csv"):
+    def run(*flags, sides=people[:2], files=("a.csv", "b.parquet"), output="links.csv", least=300):
         for side, name in zip(sides, files, strict=True):
             write_table(side, tmp_path / name)
         command = "link", *(tmp_path / name for name in files), *flags, "-o"
@@ -57,7 +57,7 @@ def both(cli, here, people, tmp_path):
         assert shared.err.splitlines()[-1] == alone.err.splitlines()[-1]
         links = read(tmp_path / output)
         assert_frame_equal(links, read(tmp_path / f"alone-{output}"), check_exact=True)
-        assert links.height > 300
+        assert links.height >= least
         return links, shared.err
 
     return run
@@ -87,6 +87,17 @@ def test_only_samples_reach_the_driver(both, here):
 )
 def test_each_rule_of_matching(both, flags, output):
     both(*flags, output=output)
+
+
+@pytest.mark.parametrize(("related", "match"), [(0, "one-to-one"), (200, "auto")])
+def test_partitions_without_a_candidate(both, people, related, match):
+    strangers = pl.DataFrame({"id": [f"x{n}" for n in range(400)], "first_name": "Qqq"})
+    source = pl.concat([strangers.with_columns(last_name=pl.lit("Xxx")), people[0][:related, :3]])
+    files, output = ("a.parquet", "b.parquet"), "links.parquet"
+    sides = source, people[1]
+    links, said = both("--match", match, sides=sides, files=files, output=output, least=related / 4)
+    assert "in partitions" in said
+    assert not links["source_id"].str.starts_with("x").any()
 
 
 def test_numbered_rows_in_files_that_only_the_driver_can_cut(both, people):

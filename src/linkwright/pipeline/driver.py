@@ -26,7 +26,7 @@ from linkwright.pipeline.batches import (
 from linkwright.pipeline.choice import Choice, choose
 from linkwright.pipeline.forecast import Size, check_fit
 from linkwright.pipeline.linker import BaseLinker
-from linkwright.pipeline.notes import Outcome, describe, is_one_table
+from linkwright.pipeline.notes import Outcome, describe, note_one_table
 from linkwright.pipeline.options import Options
 from linkwright.pipeline.plans import Plan
 from linkwright.pipeline.rejected import without_rejected
@@ -80,8 +80,8 @@ def _linking(
     if source is not None and (controls := options.controls):
         source, target = controls.applied(source, target)
     choice = choose(seen.sample if source is None else source, target, options)
-    if seen.sample.origin.kind == "table" and is_one_table(options.source, options.target):
-        _logger.info("note: each row will find itself; `linkwright dedupe` finds duplicates")
+    if seen.sample.origin.kind == "table":
+        note_one_table(options.source, options.target)
     outcome = Outcome()
     # The columns of a queried target are not known until all its answers are in.
     may_stream &= not (joins and isinstance(target, EntitySource))

@@ -1,5 +1,6 @@
 """What `link` says about its inputs and its outcome."""
 
+import logging
 import os
 from collections import Counter
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from linkwright.core.source import EntitySource
 from linkwright.matching import RankedMatcher
 
 _UNITS = {"text": "document", "mentions": "mention", "senses": "sense"}
+
+_logger = logging.getLogger(__name__)
 
 
 def describe(side: Entities | EntitySource, size: int | None = None) -> str:
@@ -29,6 +32,12 @@ def describe(side: Entities | EntitySource, size: int | None = None) -> str:
         )
         facts.append(f"name: {' + '.join(origin.label_columns) or 'none'}")
     return f"{origin.name} ({', '.join(facts)})"
+
+
+def note_one_table(source: Any, target: Any) -> None:
+    """Point to `dedupe` if a table is linked to itself."""
+    if is_one_table(source, target):
+        _logger.info("note: each row will find itself; `linkwright dedupe` finds duplicates")
 
 
 def is_one_table(source: Any, target: Any) -> bool:

@@ -20,7 +20,7 @@ from linkwright.formats.registry import place_of
 from linkwright.formats.tables.files import load_table
 from linkwright.pipeline.choice import Choice, choose
 from linkwright.pipeline.linker import BaseLinker
-from linkwright.pipeline.notes import Outcome, describe
+from linkwright.pipeline.notes import Outcome, describe, note_one_table
 from linkwright.pipeline.options import Options
 from linkwright.pipeline.partitions.deciding import gathered, write_decided
 from linkwright.pipeline.partitions.tables import Partitioned
@@ -85,6 +85,7 @@ def partitioned_job(options: Options, workers: Workers) -> PartitionedJob | Opti
     choice = choose(*seen, options)
     if not choice.linker.can_spread(len(source), len(target)):
         return options
+    note_one_table(options.source, options.target)
     return PartitionedJob(choice, source, target, seen, options.known)
 
 

@@ -17,7 +17,7 @@ from linkwright.formats.tables.stream import encoded
 from linkwright.linkers.dedupe import pairs
 from linkwright.linkers.dedupe.distinct import DistinctRows, row_texts
 from linkwright.linkers.dedupe.job import Job, Settings
-from linkwright.linkers.dedupe.options import DedupeOptions
+from linkwright.linkers.dedupe.options import DedupeOptions, as_list
 from linkwright.linkers.dedupe.reading import columns_for, stacked
 from linkwright.linkers.dedupe.result import Clusters, Tally
 from linkwright.linkers.dedupe.spread.placing import Placed, place
@@ -67,7 +67,7 @@ def write_partitioned(
     ids = ids_named_in(*verdicts)
     positions, named = table.named(pl.concat([ids, ids.str.splitn(":", 2).struct[1]]).drop_nulls())
     settings = Settings(options.min_probability, min_precision=options.min_precision)
-    stack = _stack(joined([named, table.sample]))
+    stack = _stack(joined([named, table.sample]), *as_list(options.names))
     job = Job(stack, settings, read_verdicts(*verdicts, stack))
     local, marked = job.constraints(), np.unique(job.verdicts.rows)
 
@@ -84,8 +84,8 @@ def write_partitioned(
     return replace(_write(table, placed, origins, output, join), threshold=threshold)
 
 
-def _stack(rows: Entities) -> Stack:
-    return stacked({rows.origin.name: rows}, Stack(), ())
+def _stack(rows: Entities, name: str | None = None) -> Stack:
+    return stacked({name or rows.origin.name: rows}, Stack(), ())
 
 
 def _in_order(table: Partitioned, marked: Ints) -> list[list[Any]]:
