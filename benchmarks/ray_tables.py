@@ -43,7 +43,8 @@ def watching(pid):
                 words = " ".join(process.cmdline())
                 is_worker = words.startswith("ray::") or "default_worker.py" in words.split("--")[0]
                 if words:  # not one that has just ended
-                    owner = process.ppid() if is_worker and "Agent" not in words else "ray"
+                    is_helper = re.search(r"^ray::\w*(Agent|Spill|Restore)", words)
+                    owner = process.ppid() if is_worker and not is_helper else "ray"
                     last[process.pid] = owner, sum(process.cpu_times()[:2])
 
     def watch():
@@ -95,7 +96,7 @@ def runs(task, size, counts, folder):
             "CPU seconds": f"{cpu_seconds() - before:.1f}",
             "Driver's peak MiB": f"{cost.peak_mib:,.0f}",
         }
-    with local_cluster(object_mib=2_000) as nodes:
+    with local_cluster(object_mib=4_000) as nodes:
         measure([*warm_up, "--ray", nodes.address])
         for count in range(1, max(counts) + 1):
             if count > 1:
