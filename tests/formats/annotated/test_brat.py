@@ -25,6 +25,20 @@ def test_a_file_and_its_folder(tmp_path, newline):
 
 
 @pytest.mark.parametrize(
+    ("text", "marks"),
+    [
+        (TEXT.replace("ë", "e\u0308"), MARKS),
+        (TEXT.replace("\n", "  \r\n"), MARKS),
+        (TEXT, MARKS.replace("Sign 10", "Sign\xa010")),
+    ],
+)
+def test_what_an_editor_did_moves_no_span(tmp_path, text, marks):
+    (tmp_path / "a.txt").write_bytes(text.encode())
+    (tmp_path / "a.ann").write_bytes(marks.encode())
+    assert read_entities(tmp_path).names.to_list() == ["rash", "left and right hand"]
+
+
+@pytest.mark.parametrize(
     ("text", "marks", "cause"),
     [
         (None, MARKS, "a.txt, is not beside it"),

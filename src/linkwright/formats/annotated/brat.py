@@ -3,6 +3,7 @@
 import os
 import re
 import tempfile
+import unicodedata
 from collections import defaultdict
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -88,7 +89,7 @@ def _add_document(found: Collector, key: str, text: str, marks: str) -> None:
     ids, relations = defaultdict(list), []
     for found.line, line in numbered_lines(marks):
         id_, body, quoted, *_ = [*line.split("\t"), "", ""]
-        if id_[:1] == "T" and (span := _SPAN.fullmatch(body.strip())):
+        if id_[:1] == "T" and (span := _SPAN.fullmatch(" ".join(body.split()))):
             offsets = [found.index(number) for number in re.findall(r"\d+", span[2])]
             if id_ in spans:
                 raise found.error(f"the id {id_!r:.80} occurs twice")
@@ -109,8 +110,8 @@ def _add_document(found: Collector, key: str, text: str, marks: str) -> None:
             if said and letters("".join(pieces)) != letters(said)
         ]
 
-    # A checkout on Windows changes the line ends of a text, and not the offsets.
-    text = min(text, text.replace("\r\n", "\n"), key=lambda each: len(misquoted(each)))
+    if misquoted(text):
+        text = min(_as_annotated(text), key=lambda each: len(misquoted(each)))
     if lines := misquoted(text):
         warn(f"{found.name}, line {lines[0]}: the mention is not the text at its offsets")
     found.add_document(key, text=text)
@@ -121,6 +122,13 @@ def _add_document(found: Collector, key: str, text: str, marks: str) -> None:
     for label, head, tail in relations:
         if head in added and tail in added:  # the others join events
             found.add_relation(added[head], added[tail], label)
+
+
+def _as_annotated(text: str) -> list[str]:
+    """Return a text, and what it may have been before a checkout or an editor moved its offsets."""
+    forms = [text, text.replace("\r\n", "\n")]
+    forms += [unicodedata.normalize("NFC", each) for each in forms]
+    return forms + ["\n".join(line.rstrip(" \t") for line in each.split("\n")) for each in forms]
 
 
 def _marks(passage: Passage, links: Links) -> bytes:
