@@ -43,11 +43,11 @@ def batches():
     return list(documents.values()), [records[i : i + 10] for i in range(0, len(records) - 9, 10)]
 
 
-def largest():
-    """Return the body of a request that is just within the limits."""
+def largest(size):
+    """Return the body of a request of just under so many bytes."""
     limits, corpus = Limits(), load_ncbi(data_folder("el/ncbi-disease"), "train+dev+test")[0]
     text = "\n\n".join(corpus.texts)
-    text = (text * (limits.body // len(text) + 1))[: int(0.99 * limits.body)]
+    text = (text * (size // len(text) + 1))[: int(0.99 * size)]
     parts = {str(at): text[at : at + limits.text] for at in range(0, len(text), limits.text)}
     return json.dumps({"text": parts})
 
@@ -137,8 +137,8 @@ def small_times(client, work, going_on):
     return np.array(seconds)
 
 
-def beside_the_largest(address, work):
-    body, headers = largest(), {"content-type": "application/json"}
+def beside_the_largest(address, work, size):
+    body, headers = largest(size), {"content-type": "application/json"}
     with client_of(address) as client, client_of(address) as other, ThreadPoolExecutor(1) as pool:
         idle = small_times(client, work, lambda count: count < SMALL_REQUESTS)
         large = pool.submit(other.post, "/link", content=body, headers=headers)
@@ -160,7 +160,7 @@ def main():
     parser.add_argument("--clients", type=int, default=16)
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--without-released", action="store_true")
-    parser.add_argument("--without-largest", action="store_true")
+    parser.add_argument("--largest", type=int, default=Limits().body, help="its bytes")
     given = parser.parse_args()
     medic, (documents, names) = data_file(data_folder("el/ncbi-disease"), MEDIC), batches()
     expected = by_command([row for batch in documents for row in batch], medic)
@@ -170,7 +170,7 @@ def main():
 
     with serving(medic) as (server, address):
         ours, (wrong, count) = under_load(server, address, work, expected, given)
-        waits = [] if given.without_largest else beside_the_largest(address, work)
+        waits = beside_the_largest(address, work, given.largest)
     rows = [{"Figure": name, "Now": f"{value:,.0f}"} for name, value in ours.items()]
     if not given.without_released:
         python = released_python()
@@ -185,10 +185,8 @@ def main():
         for row, (name, value) in zip(rows, theirs.items(), strict=True):
             row |= {"0.1": f"{value:,.0f}", "Ratio": f"{ours[name] / value:.2f}"}
     print_table(rows)
-    print(f"\nAnswers unlike the command's: {wrong} of {count:,}.")
-    if waits:
-        print()
-        print_table(waits)
+    print(f"\nAnswers unlike the command's: {wrong} of {count:,}.\n")
+    print_table(waits)
     sys.exit(bool(wrong))
 
 

@@ -13,6 +13,8 @@ A = TypeVar("A")
 
 # The largest request of each lane but the last, and the most that is answered at once.
 _LARGEST, _BATCH = (6_000, 60_000), 100_000
+# Requests that are still being read may join a batch within this many seconds.
+_GATHERING = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +57,9 @@ class Lanes(Generic[Q, A]):
 
     def _work(self, rank: int) -> None:
         """Answer the oldest question, with those of its kind that have come meanwhile."""
+        if not self._waiting[rank]:
+            return
+        self.turns.wait_for_lull(0, _GATHERING)
         with self._lock:
             queue, room = self._waiting[rank], _BATCH
             batch: list[_Waiting[Q, A]] = []
@@ -63,9 +68,8 @@ class Lanes(Generic[Q, A]):
                     batch.append(each)
                     room -= each.size
             queue[:] = [each for each in queue if each not in batch]
-        if batch:
-            with self.turns.at(rank):
-                self._settle(batch)
+        with self.turns.at(rank):
+            self._settle(batch)
 
     def _settle(self, batch: Sequence[_Waiting[Q, A]]) -> None:
         try:

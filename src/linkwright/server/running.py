@@ -1,7 +1,9 @@
 """Listening: bind, say where, and serve until interrupted."""
 
+import gc
 import signal
 import socket
+import sys
 import threading
 import webbrowser
 from collections.abc import Iterator
@@ -15,6 +17,8 @@ from starlette.types import ASGIApp
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.system.files import atomic_file
 
+_SWITCH_SECONDS = 0.001
+
 
 def run(app: ASGIApp, host: str, port: int, *, path: str = "/", opener: Path | None = None) -> None:
     """Serve `app`, once its address is on stdout, and return when told to stop.
@@ -26,12 +30,25 @@ def run(app: ASGIApp, host: str, port: int, *, path: str = "/", opener: Path | N
     """
     # No access log: an address may hold the token.
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none"))
-    with _listen(host, port) as listener, _stopping(server):
+    with _listen(host, port) as listener, _stopping(server), _responsive():
         name = f"[{host}]" if ":" in host else host
         address = f"http://{name}:{listener.getsockname()[1]}{path}"
         print(address, flush=True)
         with nullcontext() if opener is None else _opening(address, opener):
             server.run([listener])
+
+
+@contextmanager
+def _responsive() -> Iterator[None]:
+    """Keep a busy thread, or a search for garbage in the target, from holding up replies."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(interval)
 
 
 @contextmanager

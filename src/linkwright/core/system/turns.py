@@ -39,6 +39,11 @@ class Turns:
         with self._counted(*((current[1], -1) if current and current[0] is self else (0, 0))):
             yield
 
+    def wait_for_lull(self, rank: int, seconds: float) -> bool:
+        """Wait until no block of this rank or a lower one is running, and tell if that came."""
+        with self._changed:
+            return self._changed.wait_for(lambda: not any(self._busy[: rank + 1]), seconds)
+
     @contextmanager
     def _counted(self, rank: int, change: int) -> Iterator[None]:
         self._count(rank, change)
@@ -53,10 +58,9 @@ class Turns:
             self._changed.notify_all()
 
     def _wait(self, rank: int) -> None:
-        if any(self._busy[:rank]) and time.monotonic() >= self._excused_until[rank]:
-            with self._changed:
-                if not self._changed.wait_for(lambda: not any(self._busy[:rank]), _LONGEST_WAIT):
-                    self._excused_until[rank] = time.monotonic() + _RESPITE
+        must_wait = any(self._busy[:rank]) and time.monotonic() >= self._excused_until[rank]
+        if must_wait and not self.wait_for_lull(rank - 1, _LONGEST_WAIT):
+            self._excused_until[rank] = time.monotonic() + _RESPITE
 
 
 _current: ContextVar[tuple[Turns, int] | None] = ContextVar("turn", default=None)

@@ -187,6 +187,7 @@ class LookupLinker(BaseLinker):
         labels = found.target.names.gather(found.targets).fill_null("")
         if found.details is not None and "alias" in found.details:
             labels = found.details["alias"].fill_null(labels)
+        listed = labels.to_list()
         for start, end in zip(found.offsets, found.offsets[1:], strict=False):
             rows = np.array([positions[ids[j]] for j in found.targets[start:end]], np.int64)
             if not len(rows):
@@ -196,7 +197,7 @@ class LookupLinker(BaseLinker):
             any_ = np.clip(found.probabilities[start:end].sum(), 1e-6, 1 - 1e-4)
             shares = np.maximum(softmax(found.scores[start:end]), 1e-12)
             log_odds = np.log(shares * any_ / (1 - any_))
-            yield Proposal("name", rows, log_odds, labels[int(start) : int(end)].to_list())
+            yield Proposal("name", rows, log_odds, listed[start:end])
 
 
 def _chances(pairs: Candidates) -> Floats:

@@ -11,6 +11,7 @@ from linkwright.core.arrays import Ints
 from linkwright.core.entities import Entities
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.source import EntitySource
+from linkwright.kernels.groups import expand_ranges
 from linkwright.kernels.record_vectors import MAX_CELL_CHARS, code_words
 from linkwright.linkers.tables.lookup.properties import Property
 from linkwright.sources.concepts import alternative_ids
@@ -63,24 +64,26 @@ class Listing:
         start, end = facts["row"].to_numpy().searchsorted([row, row + 1])
         return facts["value"][int(start) : int(end)].to_list()
 
-    def named(self, keys: Sequence[str]) -> Ints:
-        """Return the rows that have one of these names."""
-        hashes, order, all_keys, rows = self._by_key
-        asked = pl.Series(keys, dtype=pl.String).hash().to_numpy()
-        ranges = zip(hashes.searchsorted(asked), hashes.searchsorted(asked, "right"), strict=True)
-        places = [place for start, end in ranges for place in order[start:end].tolist()]
-        return np.unique(rows[[place for place in places if all_keys[place] in keys]])
+    def named(self, keys: pl.Series) -> tuple[Ints, Ints]:
+        """Return `(places, rows)` for the rows that have each of these keys, in order of place."""
+        hashes, order = self._by_key
+        asked = keys.hash().to_numpy()
+        starts = hashes.searchsorted(asked)
+        places, found = expand_ranges(starts, hashes.searchsorted(asked, "right") - starts)
+        names = self.names[order[found]]
+        same = (names["key"] == keys.gather(places)).to_numpy()
+        return places[same], names["row"].to_numpy()[same]
 
     def find(self, id_: str) -> int | None:
         """Return the row with this id, or else with this alternative id."""
         return self.entities.positions.get(id_, self._alternatives.get(id_))
 
     @cached_property
-    def _by_key(self) -> tuple[Ints, Ints, pl.Series, Ints]:
-        """The sorted hashes of the names' keys, the place of each, and the keys and rows."""
+    def _by_key(self) -> tuple[Ints, Ints]:
+        """The sorted hashes of the names' keys, and the place of each."""
         hashes = self.names["key"].hash().to_numpy()
         order = np.argsort(hashes)
-        return hashes[order], order, self.names["key"], self.names["row"].to_numpy()
+        return hashes[order], order
 
     @cached_property
     def _alternatives(self) -> dict[str, int]:

@@ -68,14 +68,17 @@ class Batch:
         listing, size = self._listing, len(self._listing.entities)
         owners, labels = self._source.flat_labels()
         keys = keys_of(labels)
+        places, bearers = listing.named(keys)
+        written, keyed = labels.to_list(), keys.to_list()
         cosines = self._index.cosines(self._records) if self._index and self._records else None
         for record in range(len(self._source)):
             own = slice(*map(int, owners.searchsorted([record, record + 1])))
-            names = list(filter(None, keys[own]))
+            names = list(filter(None, keyed[own]))
             support = sum(
                 (each.support(record, size) for each in self._claims.values()), np.zeros(size)
             )
-            allowed, namesakes = self._allowed(record, size), listing.named(names)
+            allowed = self._allowed(record, size)
+            namesakes = np.unique(bearers[slice(*places.searchsorted([own.start, own.stop]))])
             if cosines is not None:
                 by_name, by_row = next(cosines)
                 views = by_name, by_row, (by_name + 0.1) * support
@@ -88,7 +91,7 @@ class Batch:
                 # Before its properties are heard, a record is as likely any row as any other.
                 rows = _highest(support * allowed, ties=True)
                 found = Proposal.alike("properties", rows, 2 - math.log(size + 1))
-            elif not len(namesakes) and (row := _identified(labels[own][0], listing)) is not None:
+            elif not len(namesakes) and (row := _identified(written[own][0], listing)) is not None:
                 found = Proposal.alike("id", np.array([row]), _SURE)
             kept = allowed[found.rows]
             chosen = np.array(found.labels, object)[kept].tolist()
