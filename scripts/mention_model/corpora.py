@@ -26,6 +26,7 @@ class Corpus:
         family: What it is left out of a fit together with.
         marks: Which mentions of its texts are marked: `all`, the `longest`, or only `some`.
         blocking: What offers each mention's candidates, if the whole target is not searched.
+        weight: How many usual sets it counts as, in the fit of the ranking.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Corpus:
     target: Entities
     marks: str = "some"
     blocking: BlockingStrategy | None = None
+    weight: int = 1
 
 
 def corpora(data):
@@ -47,7 +49,9 @@ def corpora(data):
             yield Corpus(folder.name, "craft", *_annotated(file), target, "longest")
     ncbi, gsc = data / "el/ncbi-disease", data / "el/gsc-plus"
     medic, hpo = read_entities(data_file(ncbi, MEDIC)), read_entities(data_file(gsc, HPO))
-    yield Corpus("ncbi-disease", "diseases", *load_ncbi(ncbi, "train+dev"), medic, "longest")
+    # It has three times the annotated mentions of any other set.
+    annotated = load_ncbi(ncbi, "train+dev")
+    yield Corpus("ncbi-disease", "diseases", *annotated, medic, "longest", weight=3)
     yield Corpus("gsc-plus", "diseases", *_annotated(gsc / "GSCplus_dev_gold.tsv"), hpo, "all")
     yield from _rewordings("hpo", "diseases", hpo)
     for name in WIKIPEDIA:

@@ -19,7 +19,7 @@ class Examples:
     """A set's evidence, gathered once."""
 
     def __init__(self, corpus, encoder):
-        self.name, self.family = corpus.name, corpus.family
+        self.name, self.family, self.weight = corpus.name, corpus.family, corpus.weight
         source, linker = corpus.mentions, MentionLinker(encoder=encoder)
         knowledge = linker._knowledge(source, corpus.target)
         self.gold = read_gold(corpus.gold, source, knowledge.resolve)
@@ -40,7 +40,7 @@ class Examples:
         pairs = pairs.with_columns(pl.col("right").fill_null(False), times=times)
         total = pairs.unique("unit")["times"].sum()
         return pairs.with_columns(
-            pl.col("times") * min(1, SET_WEIGHT / total),
+            pl.col("times") * min(1, self.weight * SET_WEIGHT / total),
             unit=pl.format("{} {}", pl.lit(self.name), "unit"),
         )
 

@@ -1,8 +1,12 @@
+import re
+from itertools import product
+
 import polars as pl
 import pytest
 
 import linkwright
 from linkwright import Entity, documents_of
+from linkwright.linkers.mentions import negation
 from linkwright.linkers.mentions.negation import negated
 
 
@@ -68,3 +72,28 @@ def test_the_column_is_there_for_spans_and_not_for_terms():
     assert frame.select("target_id", "negated").rows() == [("h", False), ("r", True)]
     terms = linkwright.link([Entity("1", ["rash"])], concepts, task="el", encoder="none")
     assert len(terms) == 1 and "negated" not in terms.to_frame()
+
+
+@pytest.mark.parametrize("language", list(negation._CUES))
+def test_the_hints_miss_no_cue(language):
+    cues = negation._CUES[language]
+    for pattern in cues.before, cues.after:
+        # Look-arounds say only where a cue may stand.
+        bare = re.sub(r"\(\?<?[=!](?:[^()]|\([^()]*\))*\)", "", pattern)
+        for cue in spelled(re._parser.parse(bare)):
+            assert re.search(cues.hints, cue), cue
+
+
+def spelled(parsed):
+    """Return the texts that a pattern matches, with one letter for any word."""
+    options = []
+    for kind, value in parsed:
+        if kind.name == "BRANCH":
+            options.append([text for branch in value[1] for text in spelled(branch)])
+        elif kind.name == "MAX_REPEAT":
+            options.append(spelled(value[2]) + [""] * (value[0] == 0))
+        elif kind.name == "IN":
+            options.append([chr(each) if how.name == "LITERAL" else "x" for how, each in value])
+        else:
+            options.append([chr(value)])
+    return list(map("".join, product(*options)))

@@ -14,7 +14,7 @@ _CLEAR_LEAD = 5.0
 # The features that are 1 for a mention that is a concept's main name.
 _OF_THE_SAME_NAME = (
     *("exact", "same_words", "spelling", "trigrams", "mention_covered", "alias_covered", "head"),
-    *("meaning", "name_meaning", "concept_meaning", "preferred"),
+    *("meaning", "name_meaning", "concept_meaning", "preferred", "both_covered"),
 )
 # In a large knowledge base, some wrong concept gets this share of that name's score. A small one
 # has no such rival, which must not make its best candidate look surer.

@@ -68,7 +68,7 @@ _CUES = {
             r"|is|was|were|reports?|reported|presents?|presented|shows?|showed|develop(?:s|ed)"
             r"|complain(?:s|ed))|positive for|only"
         ),
-        hints=r"\b(?:no(?:t|r|ne)?\b|ne[vig]|without|w/o|cannot|den[yi]|free|absen|fail|rule|exclu)|n['’]t",
+        hints=r"\b(?:no(?:r|ne)?\b|ne[vig]|without|w/o|den[yi]|free|absen|fail|rule|exclu)|n[o'’]t\b",
     ),
     "de": _Cues(
         false="nicht (?:nur|ausgeschlossen|auszuschließen)|keine (?:änderung|besserung)",

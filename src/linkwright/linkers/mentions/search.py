@@ -1,5 +1,6 @@
 """Finding the aliases that a batch of mentions may mean."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,7 +25,7 @@ from linkwright.sources.index import AliasIndex
 from linkwright.text.adjectives import nouns_of
 
 # Aliases fetched by spelling, and as many by meaning, for each candidate that is kept.
-_DEPTH = 3
+_DEPTH, _RANKING_DEPTH = 2, 3
 # An alias with a text's own words is among its first few by spelling, if at all.
 _NEAREST = 8
 
@@ -65,7 +66,8 @@ class Search:
         sought = texts.is_in(readings["text"].implode()).to_numpy(writable=True)
         if quick := decides and (found or self.encoder is None):
             sought[np.concatenate([rows for rows, _ in exact])] = False
-        depths = (top_k if quick and len(sides) == 1 else _DEPTH * top_k, 2 * top_k)
+        usual = (_DEPTH if decides else _RANKING_DEPTH) * top_k
+        depths = (top_k if quick and len(sides) == 1 else usual, _DEPTH * top_k)
         met = [
             _by_wording(side.index, texts, equal, np.flatnonzero(sought), depth)
             for side, equal, depth in zip(sides, exact, depths, strict=False)
@@ -206,14 +208,7 @@ def _vectors_of(
     """Return the texts' vectors, and mark those that have the words of an alias, and its vector."""
     listed, named, parts = texts.to_list(), np.zeros(len(texts), bool), []
     for hits, store in zip(found, stores, strict=True):
-        firsts = hits.filter(pl.int_range(pl.len()).over("row") < _NEAREST)
-        same: dict[int, int] = {}
-        for row, number, alias in firsts.select("row", "number", "alias").iter_rows():
-            if row in same or named[row]:
-                continue
-            if name_of(listed[row]).has_words_of(name_of(alias)):
-                same[row] = number
-        if same:
+        if same := _same_words(listed, hits.filter(pl.Series(~named[hits["row"].to_numpy()]))):
             named[list(same)] = True
             parts.append((list(same), store.of(np.array(list(same.values())))))
     needed = sought.copy()
@@ -224,6 +219,21 @@ def _vectors_of(
     for rows, part in parts:
         vectors[rows] = part
     return vectors, named
+
+
+def _same_words(texts: list[str], hits: pl.DataFrame) -> dict[int, int]:
+    """Return the number of the nearest alias that has each text's words, by the text's row."""
+    firsts = hits.filter(pl.int_range(pl.len()).over("row") < _NEAREST)
+    same: dict[int, dict[str, int]] = defaultdict(dict)
+    for row, number, alias in firsts.select("row", "number", "alias").iter_rows():
+        if name_of(texts[row]).has_words_of(name_of(alias)):
+            same[row][alias] = number
+    chosen = {}
+    for row, numbers in same.items():
+        # The order of the target's rows must not choose among capitals.
+        cased = [alias for alias in numbers if alias.lower() == next(iter(numbers)).lower()]
+        chosen[row] = numbers[texts[row] if texts[row] in cased else max(cased)]
+    return chosen
 
 
 def _nearest_few(hits: pl.DataFrame, named: Mask, count: int) -> pl.DataFrame:

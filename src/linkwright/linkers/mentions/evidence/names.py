@@ -20,6 +20,7 @@ from linkwright.text.normalise import exact_key, fold_word
 
 # Longer texts are no names, and their words would be compared all with all.
 _MOST_WORDS = 40
+_NO_WORD = 1e-6
 _LONGEST_KEPT = 200  # characters
 _ACRONYM = re.compile(r"[A-ZÀ-ԯ\d-]{2,6}")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.?){2,8}")
@@ -66,6 +67,12 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
     vocabulary, lengths = list(numbers), np.array(list(map(len, named)), np.int64)
     starts = np.cumsum(lengths) - lengths
 
+    runs, bags = [name.run for name in names], [name.bag for name in names]
+    spelling = np.maximum(
+        _each(Indel.normalized_similarity, runs, left, right),
+        _each(Indel.normalized_similarity, bags, left, right) * (lengths[left] > 0),
+    )
+
     # Every word of the text meets every word of the alias.
     pairs, words = expand_ranges(starts[left], lengths[left])
     other_pairs, others = expand_ranges(starts[right], lengths[right])
@@ -80,7 +87,7 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
         ("mention", pairs, codes[words], mine),
         ("alias", other_pairs, codes[others], theirs),
     ):
-        matched = np.zeros(len(owners))
+        matched = (spelling == 1)[owners] * 1.0  # "non-polyposis" covers "nonpolyposis"
         np.maximum.at(matched, places, alike)
         weight = weights[members]
         sums = [
@@ -95,11 +102,6 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
             last = words == (starts + lengths - 1)[left][owners]
             features["head"] = np.bincount(owners, matched * last, hits.height)
 
-    runs, bags = [name.run for name in names], [name.bag for name in names]
-    spelling = np.maximum(
-        _each(Indel.normalized_similarity, runs, left, right),
-        _each(Indel.normalized_similarity, bags, left, right) * (lengths[left] > 0),
-    )
     _, weighed = lexicon.trigrams.over_own_terms(pl.Series(bags, dtype=pl.String))
     trigrams = np.asarray(weighed[left].multiply(weighed[right]).sum(axis=1), float).round(5)
     acronym = _marked(texts, lambda text: _ACRONYM.fullmatch(text) and text == text.upper())
@@ -112,7 +114,11 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
         ]
         return passed
 
+    is_part = (features["mention_words"] < _NO_WORD) & (features["alias_words"] >= _NO_WORD)
     features |= {
+        "both_covered": features["mention_covered"] * features["alias_covered"],
+        # "Nephropathy" is less likely "Balkan nephropathy" than a longer part of it would be.
+        "part_of_alias": is_part / np.maximum(lengths[left], 1),
         "spelling": spelling,
         "trigrams": trigrams,
         "last_name": tested(_is_last_name, _marked(texts, is_capitalised)[left]),
@@ -173,7 +179,7 @@ def _likeness(left: Ints, right: Ints, words: list[str], lexicon: Lexicon) -> Fl
     some = np.flatnonzero(has_swaps[left] & has_swaps[right])
     pairs = zip(left[some].tolist(), right[some].tolist(), strict=True)
     alike[some] = np.maximum(alike[some], [swaps[a].get(words[b], 0) for a, b in pairs])
-    return alike[places]
+    return np.asarray(alike[places])
 
 
 def _marked(texts: list[str], test: Callable[[str], object]) -> Mask:

@@ -79,7 +79,7 @@ class Evidence:
         pairs = pairs.with_columns(model.score(pairs))
         pairs = compare_context(pairs, self.texts, self.lexicon, self.encoder)
         # A wording vouches for a concept elsewhere in its document as far as it spells an alias.
-        vouching = (pairs["mention_covered"] * pairs["alias_covered"]).sqrt().to_numpy()
+        vouching = pairs["both_covered"].sqrt().to_numpy()
         chances = shares(pairs.with_columns(model.score(pairs))) * vouching
         pairs = pairs.with_columns(agreement=agreement(pairs, chances))
         return _best_first(pairs.with_columns(model.score(pairs)), "unit", top_k)

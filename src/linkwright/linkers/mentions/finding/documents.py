@@ -19,6 +19,7 @@ from linkwright.linkers.mentions.finding.paraphrases import Paraphrases
 from linkwright.linkers.mentions.finding.plausibility import FEATURES, describe_matches
 from linkwright.linkers.mentions.finding.recognisers import open_recogniser, recognise
 from linkwright.linkers.mentions.finding.scanning import Scanner
+from linkwright.linkers.mentions.finding.topic import Topic
 from linkwright.linkers.mentions.languages import foreign_language
 from linkwright.linkers.mentions.matcher import THRESHOLD
 from linkwright.pipeline.judge import shipped_judges
@@ -76,13 +77,13 @@ def make_scanner(
     )
     lexicon = Lexicon(aliases, concepts.table.select("id", text="description"), language or "en")
     hierarchy = Hierarchy(parent_pairs(concepts), aliases)
-    return Scanner(lexicon, Paraphrases(lexicon, encoder), hierarchy)
+    return Scanner(lexicon, Paraphrases(lexicon, encoder), hierarchy, Topic(aliases, encoder))
 
 
 def possible_mentions(text: str, scanner: Scanner) -> tuple[list[Match], pl.DataFrame]:
     """Return every span that may stand for an alias, and the features by which it is judged."""
     matches = with_abbreviations(text, scanner.scan(text), scanner.lexicon)
-    return matches, describe_matches(text, matches, scanner.lexicon, scanner.hierarchy)
+    return matches, describe_matches(text, matches, scanner)
 
 
 def scan_documents(documents: Entities, scanner: Scanner, controls: Controls) -> Entities:

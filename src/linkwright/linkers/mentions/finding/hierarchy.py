@@ -11,6 +11,7 @@ from linkwright.text.english import is_adjective
 _FEWEST_VALUES = 3
 # A small hierarchy shows little of which concepts are general, or of what it is mainly about.
 _FEW_CONCEPTS = 200
+_PROMINENCE = (pl.col("len").log() - pl.col("len").log().mean()).round(6)
 
 
 class Hierarchy:
@@ -32,6 +33,8 @@ class Hierarchy:
         self._attributes: dict[str, bool] = {}
         self._size = aliases["id"].n_unique()
         self._sizes: dict[str, int] = {}
+        counts = aliases.group_by("id").len()
+        self._prominence = dict(counts.select("id", _PROMINENCE).iter_rows())
         self._main = self._main_branch(set(aliases["id"]))
 
     def generality(self, concept: str) -> float:
@@ -39,6 +42,10 @@ class Hierarchy:
         if concept not in self._sizes:
             self._sizes[concept] = len(_reached(concept, self._children))
         return math.sqrt((self._sizes[concept] - 1) / (self._size + _FEW_CONCEPTS))
+
+    def prominence(self, concept: str) -> float:
+        """Return how many more aliases a concept has than is usual, as a logarithm."""
+        return float(self._prominence[concept])
 
     def aside(self, concept: str) -> float:
         """Return, for a concept outside the main branch, how far that fills the knowledge base."""

@@ -12,6 +12,7 @@ from linkwright.linkers.mentions.finding.casing import Casing
 from linkwright.linkers.mentions.finding.hierarchy import Hierarchy
 from linkwright.linkers.mentions.finding.lexicon import Lexicon
 from linkwright.linkers.mentions.finding.matches import WAYS, Match
+from linkwright.linkers.mentions.finding.scanning import Scanner
 from linkwright.linkers.mentions.finding.words import is_symbol
 from linkwright.text.english import is_adjective, is_english, uninflected
 from linkwright.text.frequency import zipf
@@ -22,7 +23,12 @@ FEATURES = {
     "one_rare_word": "",
     "common_word": "it is a common word",
     "common_synonym": "it is a common word, and not the concept's main name",
-    "loose_synonym": "the alias is not an exact synonym",
+    "everyday_word": "it is an everyday word",
+    "loose_word": "the alias is not an exact synonym",
+    "loose_phrase": "the alias is not an exact synonym",
+    "far_synonym": "the alias is far in meaning from the concept's main name",
+    "off_topic": "the alias is far in meaning from most of the knowledge base",
+    "many_names": "the concept has few aliases, so it may be seldom spoken of",
     "general_concept": "the concept is very general",
     "shared_head": "many names end in this word",
     "working_word": "the knowledge base uses this word to name or define many other concepts",
@@ -48,17 +54,19 @@ _NEXT = 40  # characters
 _RARE, _ORDINARY = 3.0, 3.5
 # In steps of `zipf`. Beyond these, being rarer or commoner says no more.
 _TECHNICAL, _EVERYDAY = 2.0, 4.5
+_FAMILIAR, _COMMONEST = 4.0, 5.5
 _HYPHEN = re.compile(r"\w[-‐‑]\w")
 
 
-def describe_matches(
-    text: str, matches: Sequence[Match], lexicon: Lexicon, hierarchy: Hierarchy
-) -> pl.DataFrame:
+def describe_matches(text: str, matches: Sequence[Match], scanner: Scanner) -> pl.DataFrame:
     """Return the `FEATURES` of matches, which come by start and with the longer first."""
-    rows = [_features(text, match, lexicon, hierarchy) for match in matches]
+    rows = [_features(text, match, scanner.lexicon, scanner.hierarchy) for match in matches]
     table = {name: np.array([row.get(name, 0) for row in rows], float) for name in FEATURES}
     table["nested"] = _nested(matches) * 1.0
-    return pl.DataFrame(table)
+    far, off = scanner.topic.distances([match.alias for match in matches]).T
+    # A few names show no topic, and someone who lists a few synonyms means each of them.
+    crowding = scanner.lexicon.crowding
+    return pl.DataFrame(table | {"far_synonym": crowding * far, "off_topic": crowding * off})
 
 
 def _nested(matches: Sequence[Match]) -> Mask:
@@ -79,7 +87,8 @@ def _features(text: str, match: Match, lexicon: Lexicon, hierarchy: Hierarchy) -
     last = sum(word.end <= end - start for word in following) - 1
     features = {
         "several_words": len(ours) > 1,
-        "loose_synonym": alias.loose,
+        "loose_phrase" if len(ours) > 1 else "loose_word": alias.loose,
+        "many_names": lexicon.crowding * hierarchy.prominence(alias.id),
         "general_concept": hierarchy.generality(alias.id),
         "side_branch": hierarchy.aside(alias.id),
         "before_noun": way != "adjective" and not lexicon.ends_phrase(following, last),
@@ -121,11 +130,13 @@ def _alone(written: str, match: Match, casing: Casing, lexicon: Lexicon) -> dict
     marked = (symbol or named) and written[0].isupper() and not casing.in_capitals
     common = 0 if marked else max(min(frequency, _EVERYDAY) - _TECHNICAL, 0)
     common *= 1 if alias.loose else lexicon.crowding
+    everyday = 0 if marked else min(max(frequency - _FAMILIAR, 0), _COMMONEST - _FAMILIAR)
     is_word = ordinary and lexicon.is_common_noun(plain)
     return {
         "one_rare_word": not symbol and len(written) > 4 and frequency < _RARE,
         "common_word": common,
         "common_synonym": common * (not alias.preferred),
+        "everyday_word": everyday * (1 if alias.loose else lexicon.crowding),
         "shared_head": match.way == "spelled" and lexicon.head_share(plain),
         "working_word": match.way == "spelled" and lexicon.use_share(plain),
         "short": lexicon.crowding * (written.isascii() and len(written) <= 3 - (not symbol)),

@@ -12,6 +12,7 @@ from linkwright.linkers.mentions.finding.lexicon import LONGEST_ALIAS, Lexicon
 from linkwright.linkers.mentions.finding.lists import list_items
 from linkwright.linkers.mentions.finding.matches import Alias, Match
 from linkwright.linkers.mentions.finding.paraphrases import LONGEST_PARAPHRASE, Paraphrases
+from linkwright.linkers.mentions.finding.topic import Topic
 from linkwright.linkers.mentions.finding.words import Word, words_of
 from linkwright.text.adjectives import nouns_of
 from linkwright.text.english import is_english
@@ -40,6 +41,7 @@ class Scanner:
     lexicon: Lexicon
     paraphrases: Paraphrases
     hierarchy: Hierarchy
+    topic: Topic
 
     def scan(self, text: str) -> list[Match]:
         """Return the distinct spans that name a concept, in order."""
