@@ -50,7 +50,7 @@ MORE = {
 }
 FITTED_SOURCES = 200
 # The last says only whether any candidate is right, and not which.
-FEATURES = "own", "properties", "lead"
+FEATURES = "own", "properties", "slip", "lead"
 
 
 def part(side, keep):
@@ -159,9 +159,11 @@ def fit(found):
         return np.log(np.bincount(owners, odds) / np.bincount(owners, odds * right)).mean()
 
     bounds = [(0, None)] * len(FEATURES)
-    intercept, *any_ = minimize(any_loss, [0, 1, 0, 0], bounds=[(None, None), *bounds]).x.round(2)
+    intercept, *any_ = minimize(any_loss, [0, 1, 0, 0, 0], bounds=[(None, None), *bounds]).x.round(
+        2
+    )
     # The sets have few namesakes, among whom a property's likelihood ratio must count in full.
-    share = minimize(share_loss, [1, 1], bounds=[(0, None), (1, None)]).x.round(2)
+    share = minimize(share_loss, [1, 1, 0], bounds=[(0, None), (1, None), (0, None)]).x.round(2)
     return {
         "any": Judge(dict(zip(FEATURES, any_, strict=True)), intercept),
         "share": Judge(dict(zip(FEATURES[:-1], share, strict=True))),

@@ -33,7 +33,7 @@ JUDGES = shipped_judges(__package__)
 _RECORDS_PER_STEP = 1000
 _NO_RIVAL, _CLEAR_LEAD = -6.0, 6.0
 _SCORED = pl.Schema(
-    {"own": float, "properties": float, "conflict": float, "source": int, "row": int}
+    {"own": float, "properties": float, "conflict": float, "slip": float, "source": int, "row": int}
 )
 
 

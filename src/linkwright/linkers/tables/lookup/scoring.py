@@ -101,25 +101,24 @@ class Batch:
         """Score pairs, each from its proposal's log-odds, or else by the judge.
 
         Returns:
-            Their `own` log-odds, what the `properties` say by themselves, and, where the judge has
-            compared the names, how surely they are in `conflict`.
+            Their `own` log-odds, and what the `properties` say by themselves. Where the judge has
+            compared the names, also how surely they are in `conflict`, or differ by a `slip`.
         """
         found = {name: each.agreement(records, rows) for name, each in self._claims.items()}
         said = sum(
             (self._claims[n].log_odds(each) for n, each in found.items()), np.zeros(len(rows))
         )
-        scores, conflict, judged = (
-            start + said,
-            np.full(len(rows), np.nan),
-            np.flatnonzero(by_spelling),
-        )
+        scores, judged = start + said, np.flatnonzero(by_spelling)
+        conflict, slip = np.full(len(rows), np.nan), np.zeros(len(rows))
         if self._index and self._records and len(judged):
             measured, _ = self._index.measure(self._records, records[judged], rows[judged])
             against = [measured.features.get(name, np.zeros(len(judged))) for name in _CONFLICTS]
             conflict[judged] = np.nan_to_num(against).max(axis=0)
+            slip[judged] = _slips(measured.features) * (1 - conflict[judged])
             model, weighed = self._index.judging(measured, self._compared(found, judged))
             scores[judged] = model.log_odds(weighed)
-        return pl.DataFrame({"own": scores.round(5), "properties": said, "conflict": conflict})
+        told = {"properties": said, "conflict": conflict, "slip": slip}
+        return pl.DataFrame({"own": scores.round(5), **told})
 
     def account(self, row: int, by: str, start: float, label: str) -> Account:
         """Return the evidence for a candidate of the only record."""
@@ -165,6 +164,12 @@ class Batch:
             np.zeros(size, bool) if self._types is None else self._types.support(record, size) > 0
         )
         return typed if typed.any() else ~typed
+
+
+def _slips(features: dict[str, Floats]) -> Mask:
+    """Mark names with the same words but for a letter or two, as in a record typed in haste."""
+    same_words = (features["rarest lone word, more"] == 0) & (features["name spelling"] > 0.85)
+    return np.asarray(same_words & (features["respelt word, more"] > 0))
 
 
 def _highest(values: Floats, *, ties: bool = False) -> Ints:
