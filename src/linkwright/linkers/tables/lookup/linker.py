@@ -31,7 +31,7 @@ from linkwright.text.scripts import in_other_script, other_script_share
 # From `scripts/lookup_weights.py --fit`.
 JUDGES = shipped_judges(__package__)
 _RECORDS_PER_STEP = 1000
-_NO_RIVAL, _CLEAR_LEAD = -6.0, 6.0
+_NO_RIVAL, _CLEAR_LEAD = -6.0, 3.0
 _SCORED = pl.Schema(
     {"own": float, "properties": float, "conflict": float, "slip": float, "source": int, "row": int}
 )
