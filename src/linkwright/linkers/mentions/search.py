@@ -66,7 +66,9 @@ class Search:
         sought = texts.is_in(readings["text"].implode()).to_numpy(writable=True)
         if quick := decides and (found or self.encoder is None):
             sought[np.concatenate([rows for rows, _ in exact])] = False
-        usual = (_DEPTH if decides else _RANKING_DEPTH) * top_k
+        # Weights that were learnt among all rivals are applied among them.
+        brief = decides and len(sides) == 1
+        usual = (_DEPTH if brief else _RANKING_DEPTH) * top_k
         depths = (top_k if quick and len(sides) == 1 else usual, _DEPTH * top_k)
         met = [
             _by_wording(side.index, texts, equal, np.flatnonzero(sought), depth)
@@ -76,7 +78,7 @@ class Search:
         vectors = None
         if self.encoder is not None and len(texts):
             vectors, named = _vectors_of(texts, sought, met, stores, self.encoder)
-            if decides and not quick:
+            if brief and not quick:
                 met = [_nearest_few(own, named, top_k) for own in met]
             doubtful = np.flatnonzero(sought & ~named & (not found))
             met = [
