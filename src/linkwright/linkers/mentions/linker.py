@@ -119,7 +119,7 @@ class MentionLinker(BaseLinker):
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
         source, target = candidates.source, candidates.target
-        if not job.scored:
+        if not job.scored or candidates.probabilities is None:  # a subclass may have dropped them
             knowledge = self._settled or self._knowledge(source, target)
             pairs = pl.concat(self._scored(source, knowledge, candidates))
             candidates = _candidates(source, target, pairs)

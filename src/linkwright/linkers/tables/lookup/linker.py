@@ -102,7 +102,7 @@ class LookupLinker(BaseLinker):
         self._latest: list[_Prepared] = []
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
-        if job.scored:
+        if job.scored and candidates.probabilities is not None:  # a subclass may drop them
             return candidates
         own = self._propose(candidates.source, self._latest[0].target, self.blocking)
         return own.keep(own.contains(candidates.sources, candidates.targets))
