@@ -1,7 +1,8 @@
 """Time `linkwright dedupe` beside Splink, and a store's update beside a full run.
 
 Each is a whole process, from CSV to clusters on disk, without labels. F1 is pairwise. The update
-adds 1,000 rows to the store of all the others, and writes the clusters of all.
+adds 1,000 rows to the store of all the others, and writes the clusters of all. Ratios are to
+Linkwright's full run on the same data.
 """
 
 import argparse
@@ -31,6 +32,10 @@ def timed(data, tool, command, output, gold):
         "CPU seconds": f"{cpu_seconds() - before:.1f}",
         "Peak MiB": f"{cost.peak_mib:.0f}",
     }
+
+
+def with_ratio(result, base):
+    return result | {"Time, as a ratio": f"{float(result['Seconds']) / float(base['Seconds']):.2f}"}
 
 
 def main():
@@ -69,7 +74,8 @@ def main():
             update = [*LINKWRIGHT, "dedupe", added, "--name", table.name, "--store", store]
             run = f"Linkwright, adding {ADDED_ROWS:,}"
             results.append(timed(data, run, [*update, "-o", output], output, gold))
-    print_table(results)
+    firsts = {result["Data"]: result for result in reversed(results)}
+    print_table([with_ratio(result, firsts[result["Data"]]) for result in results])
 
 
 if __name__ == "__main__":

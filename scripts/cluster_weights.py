@@ -33,7 +33,8 @@ from linkwright.matching.clustering import Constraints
 from linkwright.pipeline.judge import Judge, shipped_judges
 from linkwright.sources.clusters.stack import Stack
 
-JOINS_PER_WEIGHT, IMAGINED_JOINS, MOST_PAIRS = 1_000, 30, 40_000
+JOINS_PER_WEIGHT, IMAGINED_JOINS, MOST_PAIRS = 700, 30, 40_000
+ROUNDS = 3
 EAGER = 0.35  # a threshold at which clustering also meets the joins that follow a wrong one
 
 RISING = [
@@ -116,12 +117,14 @@ class Example:
     def lessons(self):
         return grouping.Lessons.learn(self.survey, Constraints())
 
-    def some_pairs(self):
-        """Return those of some whole clusters, in runs of like names, which keeps look-alikes."""
-        gold, pairs = self.gold, self.pairs
-        _, firsts, clusters = np.unique(gold, return_index=True, return_inverse=True)
-        kept = (firsts[clusters] * 10 / len(gold)) % 1 < MOST_PAIRS / max(len(pairs), 1)
-        return pairs.take(kept[pairs.left] & kept[pairs.right])
+    def cut_down(self):
+        """Keep some whole clusters, in runs of like names, so that look-alikes stay together."""
+        _, firsts, clusters = np.unique(self.gold, return_index=True, return_inverse=True)
+        kept = (firsts[clusters] * 10 / len(clusters)) % 1 < MOST_PAIRS / max(len(self.pairs), 1)
+        pairs, survey = self.pairs.take(kept[self.pairs.left] & kept[self.pairs.right]), self.survey
+        if len(survey.queries) == survey.size:
+            survey = replace(survey, queries=np.flatnonzero(kept), pairs=pairs)
+        return replace(self, survey=survey, pairs=pairs)
 
 
 class Recorder:
@@ -196,7 +199,7 @@ def as_table(examples, frames):
 
 
 def joins_met(example, judge):
-    pairs = example.some_pairs()
+    pairs = example.pairs
     recorder = Recorder(example.gold[np.union1d(pairs.left, pairs.right)])
     with using(dedupe.__name__, {"join": judge}):
         lessons = replace(example.lessons(), threshold=EAGER)
@@ -207,7 +210,7 @@ def joins_met(example, judge):
 
 def rows_placed(example, judge):
     with using(dedupe.__name__, {"join": judge}):
-        found = grouping.group(example.some_pairs(), example.lessons(), Constraints())
+        found = grouping.group(example.pairs, example.lessons(), Constraints())
     if not len(found.rows):
         return None
     clusters = pl.DataFrame({"cluster": found.labels, "gold_cluster": example.gold[found.rows]})
@@ -229,7 +232,7 @@ def fitted(rows, signs, **more):
 
 
 def fit_joins(rows):
-    return fitted(rows, JOIN_SIGNS, trees=150, leaves=12, min_data_in_leaf=60, feature_fraction=0.5)
+    return fitted(rows, JOIN_SIGNS, trees=180, leaves=14, min_data_in_leaf=60, feature_fraction=0.5)
 
 
 def fit_join_judges(examples):
@@ -240,10 +243,12 @@ def fit_join_judges(examples):
     learning").
     """
     judge = Judge({"mean own": 0.4, "pooled agreement": 0.3, "mean same name": 2.0}, 1.0)
-    first = as_table(examples, [joins_met(example, judge) for example in examples])
-    judge = fit_joins(first.gather_every(3))
-    joins = as_table(examples, [joins_met(example, judge) for example in examples])
-    joins = pl.concat([first.gather_every(5), joins.gather_every(2)])
+    rounds = []
+    for number in range(ROUNDS):
+        if rounds:
+            judge = fit_joins(pl.concat(rounds).gather_every(number + 1))
+        rounds.append(as_table(examples, [joins_met(example, judge) for example in examples]))
+    joins = pl.concat([rounds[0].gather_every(3), *rounds[1:]])
     return left_out(joins["family"], lambda kept: {"join": fit_joins(joins.filter(kept))})
 
 
@@ -276,7 +281,7 @@ def main():
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     examples = list(examples_of(options.shared, options.table_fits))
-    judges = fit_all(examples)
+    judges = fit_all([example.cut_down() for example in examples])
     write_judges(Path(dedupe.__file__).with_name("weights.json"), judges[""])
     report(examples, judges)
 

@@ -58,7 +58,7 @@ def tables_to_fit(shared):
             read(shared / "data/clusters" / name / f"{n}.csv") for n in ("table", "clusters")
         )
         gold = table.join(gold, "id", maintain_order="left")["cluster"].rank("dense").to_numpy() - 1
-        yield name, family, [table], gold, 3
+        yield name, family, [table], gold, 5
         few = thinned(gold, random)
         few &= some_clusters(gold, MOST_ROWS * len(gold) / few.sum(), random)
         yield f"{name}, thinned", family, [table.filter(few)], gold[few], 1

@@ -9,7 +9,7 @@ from typer import Option
 
 from linkwright.cli.dedupe import Deduping, with_deduping
 from linkwright.cli.link import Linking, with_linking
-from linkwright.core.errors import InputError, LinkwrightError, import_extra
+from linkwright.core.errors import InputError, import_extra
 from linkwright.core.system.addresses import Address
 
 if TYPE_CHECKING:
@@ -90,18 +90,13 @@ def review_clusters(
     from linkwright.review import ClusterReview
     from linkwright.review.exports import path_beside
 
-    if deduping.options["store"] is not None:
-        raise LinkwrightError(
-            "a review takes tables, not a store; afterwards, give the pairs that it exports to "
-            "dedupe --store, as --known and --rejected"
-        )
     known, rejected = (path_beside(output, kind) for kind in ("known", "rejected"))
     database = _prepared(database, output, known, rejected)
     for path in output, known, rejected, database:
         deduping.refuse_overwriting(path)
     check_writable(output, table=True)
 
-    with ClusterReview(deduping.run(), database) as session:
+    with ClusterReview(deduping.run(saves=False), database) as session:
 
         def export() -> str:
             session.export(output, join=join)

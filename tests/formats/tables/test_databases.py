@@ -149,6 +149,21 @@ def test_the_commands_read_and_write_them(database, cli, save):
     assert not any("hun" in run.out + run.err for run in runs)
 
 
+def test_dedupe_reads_writes_and_stores_no_password(database, cli, root, tmp_path):
+    rows = read_table(root / "examples/data/contacts.csv")
+    write_table(rows[:7], database / "crm")
+    write_table(rows[7:], database / "shop")
+    outputs = "-o", database / "found", "--merged", database / "master", "--store", tmp_path / "s"
+    done = cli("dedupe", database / "crm", database / "shop", *outputs, "--duplicate-free", "shop")
+    assert done.code == 0
+    assert database.sql("SELECT id FROM found WHERE cluster = '1'") == [("1",), ("3",), ("8",)]
+    assert database.sql("SELECT count(*) FROM master") == [("10",)]
+    assert "gains 0 rows" in cli("dedupe", database / "shop", "--store", tmp_path / "s").err
+    stored = tmp_path / "s" / "rows.parquet"
+    texts = done.err, pl.read_parquet_metadata(stored), pl.read_parquet(stored).rows()
+    assert "hun" not in str(texts)
+
+
 def test_python_takes_an_address_as_text(postgresql, caplog):
     write_table(pl.DataFrame({"a": ["1", "9"], "b": ["2", "9"]}), postgresql / "gold")
     everyone = postgresql / "everyone"

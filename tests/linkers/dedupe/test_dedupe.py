@@ -1,4 +1,5 @@
 import json
+from random import Random
 from unittest.mock import patch
 
 import polars as pl
@@ -57,7 +58,7 @@ def test_the_search_by_keys_does_as_well_as_the_exact_one(people):
         score_clusters(each.to_frame().join(gold, "id")).metrics["f1"]
         for each in (clusters, dedupe(table))
     )
-    assert by_keys > max(exact - 0.02, 0.9)
+    assert by_keys > max(exact - 0.02, 0.95)
     largest = gold.filter(pl.len().over("gold_cluster") == 5).sort("gold_cluster")
     assert clusters.explain(*largest["id"][:2]).status == "linked"
 
@@ -88,6 +89,45 @@ def test_hundreds_of_rows_that_are_nearly_equal_are_one_cluster(contacts):
 )
 def test_equal_rows_that_say_nothing_are_not_one_thing(contacts, duplicates, cells):
     assert duplicates(dedupe(with_rows(contacts, *([id_, *cells] for id_ in "xyz")))) == ALL
+
+
+@pytest.mark.parametrize("header", ["updated", "visit"])
+def test_a_date_in_which_all_duplicates_differ_is_no_evidence(contacts, duplicates, header):
+    days = pl.date(2024, 1, 1) + pl.duration(days=pl.int_range(14) * 41)
+    assert duplicates(dedupe(contacts.with_columns(days.cast(str).alias(header)))) == ALL
+
+
+def test_rows_that_name_things_again_beside_free_text_are_joined_by_name():
+    random, words = Random(0), [f"{a}{b}ing" for a in ("pl", "gr", "st", "cr") for b in "aeiou"]
+    names = ["Norvik Optics", "Halden Marine", "Quist Paper Mills", "Torvane Foods", "Elm Forge"]
+    rows = [
+        {"id": n, "name": names[n % 5], "subject": " ".join(random.sample(words, 6))}
+        for n in range(150)
+    ]
+    assert dedupe(rows).cluster.tolist() == [1, 2, 3, 4, 5] * 30
+
+
+def test_blocks_of_components_give_what_the_whole_does(people):
+    table = people(300)[0]
+    with patch("linkwright.linkers.dedupe.pairs.LARGE_ROWS", 0):
+        whole = dedupe(table).to_frame()
+        with patch("linkwright.linkers.dedupe.grouping._PAIRS_PER_BLOCK", 20):
+            assert dedupe(table).to_frame().equals(whole)
+
+
+def test_a_sprawling_component_is_cut_only_at_its_weak_ties(contacts, found, duplicates):
+    with patch("linkwright.linkers.dedupe.grouping._MOST_PAIRS", 10):
+        cut = dedupe(contacts)
+        assert "did not bring near" in cut.explain("11", "14").note
+    assert "a join needs" in found.explain("11", "14").note
+    assert duplicates(cut) == ALL
+
+
+def test_a_higher_precision_takes_a_higher_threshold(people):
+    table = people(300)[0]
+    low, high = (dedupe(table, min_precision=aim) for aim in (0.8, 0.99))
+    assert low.threshold < high.threshold
+    assert len(low) < len(high)
 
 
 def test_a_table_without_duplicates_has_none(people):
@@ -203,6 +243,8 @@ def test_the_threshold_moves_the_clusters(contacts):
         ({"ignore": ["name", "town", "born", "email"]}, "every column is ignored"),
         ({"duplicate_free": "shop"}, "no table 'shop'"),
         ({"min_probability": 90}, "from 0 to 1"),
+        ({"min_precision": 0}, "above 0"),
+        ({"min_precision": 0.9, "min_probability": 0.5}, "not both"),
         ({"names": ["a", "b"]}, "a name of its own"),
         ({"remove": ["1"]}, "needs a store"),
     ],

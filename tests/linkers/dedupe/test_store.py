@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from unittest.mock import patch
 
 import polars as pl
 import pytest
@@ -133,6 +134,24 @@ def test_a_second_writer_is_refused_but_not_a_reader(cli, store):
     with locked_store(store):
         assert "another run is writing" in cli("dedupe", "--store", store, "--remove", "1").err
         assert "linked" in cli("explain", "--store", store, "--source", "1").out
+
+
+def test_a_review_reads_it_and_its_decisions_go_back(cli, first, store, tmp_path):
+    def decide(session, export, *_):
+        session.merge("14", "2")
+        session.split("7")
+        export()
+
+    dedupe(store=store, remove=["1", "3", "8"])
+    before, output = (store / "rows.parquet").read_bytes(), tmp_path / "seen.csv"
+    with patch("linkwright.cli.review._serve", decide):
+        assert cli("review", "--store", store, "-o", output).code == 0
+    assert dict(pl.read_csv(output, infer_schema=False)[:, :2].rows())["5"] == first[1]["5"]
+    assert (store / "rows.parquet").read_bytes() == before
+    decided = {kind: tmp_path / f"seen.{kind}.csv" for kind in ("known", "rejected")}
+    ids = ids_of(dedupe(store=store, **decided))
+    assert ids["14"] == ids["2"] == first[1]["2"]
+    assert ids["7"] != ids["4"] == first[1]["4"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="modes are POSIX's")

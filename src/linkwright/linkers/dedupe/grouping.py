@@ -13,7 +13,7 @@ from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.dedupe.agreement import ColumnWorth
 from linkwright.linkers.dedupe.joins import Joins
 from linkwright.linkers.dedupe.pairs import Survey
-from linkwright.linkers.dedupe.scoring import RowPairs
+from linkwright.linkers.dedupe.scoring import PLAUSIBLE, RowPairs
 from linkwright.linkers.dedupe.traits import Traits
 from linkwright.matching.clustering import Agglomeration, Constraints, components
 from linkwright.matching.thresholds import MinPrecision
@@ -23,7 +23,8 @@ from linkwright.pipeline.judge import Judge, shipped_judges
 MIN_PROBABILITY = 0.5
 _LEAST_THRESHOLD = 0.2
 _DUPLICATED_SHARES, _FIRST_THRESHOLDS = (0.15, 0.6), (0.6, 0.25)
-_PAIRS_PER_BLOCK = 50_000
+_PAIRS_PER_BLOCK, _MOST_PAIRS = 50_000, 400_000
+_SPRAWL_FLOORS = -6.0, PLAUSIBLE, -1.0
 _NO_RIVAL, _CERTAIN = -8.0, 12.0
 
 
@@ -120,7 +121,9 @@ class Lessons:
         eager = group(survey.pairs, replace(self, threshold=_LEAST_THRESHOLD), constraints).state
         chances = -np.sort(-sigmoid(eager.joined_at[np.isfinite(eager.joined_at)]))
         threshold = MinPrecision(precision).threshold(chances, chances.sum())
-        return replace(self, threshold=threshold if len(chances) else precision)
+        return replace(
+            self, threshold=max(threshold, _LEAST_THRESHOLD) if len(chances) else precision
+        )
 
 
 def group(pairs: RowPairs, lessons: Lessons, constraints: Constraints) -> Grouping:
@@ -142,6 +145,7 @@ def group(pairs: RowPairs, lessons: Lessons, constraints: Constraints) -> Groupi
 def group_all(pairs: RowPairs, lessons: Lessons, constraints: Constraints) -> tuple[Ints, Floats]:
     """Return every row's cluster, as one of its rows, and its probability; block by block."""
     size, together = lessons.traits.size, constraints.together
+    pairs = without_sprawl(size, pairs)
     blocks = _blocks(size, pairs, together)
     order = np.argsort(blocks[pairs.left], kind="stable")
     ends = np.cumsum(np.bincount(blocks[pairs.left], minlength=blocks.max() + 1))
@@ -161,10 +165,24 @@ def group_all(pairs: RowPairs, lessons: Lessons, constraints: Constraints) -> tu
 
 def group_around(row: int, pairs: RowPairs, lessons: Lessons, constraints: Constraints) -> Grouping:
     """Cluster the connected component of one row, as `group_all` does."""
+    pairs = without_sprawl(lessons.traits.size, pairs)
     parts = _components(lessons.traits.size, pairs, constraints.together)
     inside, together = parts == parts[row], constraints.together
     own = replace(constraints, together=together[:, inside[together[0]]])
     return group(pairs.take(inside[pairs.left]), lessons, own)
+
+
+def without_sprawl(size: int, pairs: RowPairs) -> RowPairs:
+    """Cut the weakest ties of each component that is too large to cluster in little memory."""
+    for floor in _SPRAWL_FLOORS if len(pairs) > _MOST_PAIRS else ():
+        whole = components(size, pairs.left, pairs.right)[pairs.left]
+        sprawling = np.bincount(whole)[whole] > _MOST_PAIRS
+        if not sprawling.any():
+            break
+        strong = pairs.own > floor
+        parts = components(size, pairs.left[strong], pairs.right[strong])
+        pairs = pairs.take(~sprawling | (parts[pairs.left] == parts[pairs.right]))
+    return pairs
 
 
 def lone_probability(traits: Traits) -> float:
