@@ -21,7 +21,7 @@ from linkwright.linkers.dedupe.search import DEPTH
 from linkwright.linkers.dedupe.values import BLANK, cell_hashes
 from linkwright.linkers.tables.large.hashed_terms import TermWeights
 from linkwright.linkers.tables.large.packed_texts import Texts
-from linkwright.linkers.tables.large.rare_keys import KeyIndex
+from linkwright.linkers.tables.large.rare_keys import FEW_PARTS, KeyIndex
 
 _ROWS_PER_STEP, _ROWS_PER_SKETCH = 12_500, 100_000
 # A row with this many partners may have found only its own crowd. One such row in a few then
@@ -69,7 +69,7 @@ class Voted(NamedTuple):
 
     def take(self, places: Ints | Mask) -> "Voted":
         """Return some of them."""
-        return Voted(*(part[places] for part in self))
+        return Voted(self.rows[places], self.others[places], self.figures[places])
 
 
 def voted(queries: Ints, found: Ints, votes: Floats, ranks: Ints | slice = slice(None)) -> Voted:
@@ -87,8 +87,8 @@ def voted(queries: Ints, found: Ints, votes: Floats, ranks: Ints | slice = slice
 def with_next_rows(pairs: Voted, queries: Ints, size: int) -> Voted:
     """Add each query's next row. No key finds a name that hundreds share, but those adjoin."""
     before = queries[queries + 1 < size]
-    added = before, before + 1, np.zeros((len(before), pairs.figures.shape[1]), np.float32)
-    return Voted(*map(np.concatenate, zip(pairs, added, strict=True)))
+    figures = np.pad(pairs.figures, [(0, len(before)), (0, 0)])
+    return Voted(np.append(pairs.rows, before), np.append(pairs.others, before + 1), figures)
 
 
 def scouts(passed: Ints) -> Ints:
@@ -174,7 +174,8 @@ class KeySearch:
             return Sketches.of(rows.take(np.arange(step.start, step.stop)))
 
         with ThreadPool() as pool:
-            self.sketches = Sketches.concat(pool.map(sketched, steps(len(rows), _ROWS_PER_SKETCH)))
+            parts = steps(len(rows), max(_ROWS_PER_SKETCH, len(rows) // FEW_PARTS))
+            self.sketches = Sketches.concat(pool.map(sketched, parts))
             self._keys = KeyIndex.of(self.sketches.rows, self.sketches.names, pool)
 
     def voted(self, queries: Ints, ranks: Ints | None = None) -> Voted:

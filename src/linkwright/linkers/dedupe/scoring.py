@@ -274,7 +274,9 @@ def _without(measured: Measurements, incidental: Sequence[int]) -> Measurements:
 def _names_alone(measured: Measurements) -> Measurements:
     features = {name: v * ("code" not in name) for name, v in measured.features.items()}
     features |= {f"row {view}": features[f"name {view}"] for view in ("trigrams", "words")}
-    return replace(measured, features=features, columns=[])
+    blank = np.full(len(features["row words"]), MISSING, np.int8)
+    columns = [replace(c, levels=blank, conflict=0 * c.conflict) for c in measured.columns]
+    return replace(measured, features=features, columns=columns)
 
 
 def _name_levels(spelling: Floats, same: Mask) -> Ints:

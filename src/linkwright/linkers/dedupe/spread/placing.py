@@ -14,7 +14,7 @@ from linkwright.kernels.logistic import sigmoid
 from linkwright.kernels.thread_pool import steps
 from linkwright.linkers.dedupe.distinct import DistinctRows
 from linkwright.linkers.dedupe.finding import lessons_for, with_certainties
-from linkwright.linkers.dedupe.grouping import Lessons, group, lone_probability
+from linkwright.linkers.dedupe.grouping import Lessons, group, lone_probability, without_sprawl
 from linkwright.linkers.dedupe.job import Settings
 from linkwright.linkers.dedupe.key_search import Sketches, Voted
 from linkwright.linkers.dedupe.pairs import SAMPLE_QUERIES, KeySample, Survey, introduced
@@ -185,12 +185,13 @@ def _grown(
 ) -> list[Any]:
     """Judge and cluster a group, a block of whole components at a time. Answer each shard."""
     ((pairs, parts), (together, known_parts)), table = ends, Rows.concat(fetched)
-    labels, probability = used.copy(), np.zeros(len(used))
+    labels, probability = used.copy(), np.full(len(used), lone_probability(learnt[0].traits))
     cuts = distinct(np.sort(parts)[_PAIRS_PER_BLOCK::_PAIRS_PER_BLOCK])
     blocks = (pieces_of(np.searchsorted(cuts, p), len(cuts) + 1) for p in (parts, known_parts))
     for some, known in zip(*blocks, strict=True):
         if len(some) or len(known):
             judged = _judged(judge, table, used, pairs[:, some], starts[-1])
+            judged = without_sprawl(starts[-1], judged)
             found = group(judged, learnt[0], replace(learnt[1], together=together[:, known]))
             places = np.searchsorted(used, found.rows)
             labels[places], probability[places] = found.labels, found.probabilities()

@@ -36,6 +36,8 @@ _MOST_WORD_BITS = 26
 _BALLOT = 2**15  # over twice the rows that one row's keys can reach
 _FEW_ENTRIES = 24
 _ROWS_PER_STEP = 50_000
+# A huge table is cut into so many, as the allocator gives only large arrays back to the system.
+FEW_PARTS = 32
 # Halves of words are weaker evidence than words, and each word has several.
 _FRAGMENT_VOTE = 0.4
 # A rare code in a name, such as a model number, must outvote a description that many rows share.
@@ -97,7 +99,14 @@ class KeyMaker:
             owners = np.repeat(np.arange(step.start, step.stop) + first_row, np.diff(keys.offsets))
             return np.asarray(keys.hashes & -(1 << keys.row_bits) | owners)
 
-        return np.concatenate(pool.map(entries_of, steps(len(rows), _ROWS_PER_STEP)))
+        parts = pool.map(entries_of, steps(len(rows), max(_ROWS_PER_STEP, len(rows) // FEW_PARTS)))
+        # Each part goes once it is copied, so that the entries are never held twice.
+        entries = np.empty(end := sum(map(len, parts)), np.int64)
+        while parts:
+            part = parts.pop()
+            entries[end - len(part) : end] = part
+            end -= len(part)
+        return entries
 
 
 class KeyTable:
