@@ -38,6 +38,7 @@ LONE_WORD = "rarest lone word, less"  # how telling a word each name has that th
 LIKENESSES = ("name trigrams", "name spelling", "row trigrams", "row words", LONE_WORD)
 # The log-odds from which a pair may be of one cluster. The judge is strict: see `RowJudge`.
 PLAUSIBLE = -3.5
+_NAMED_AGAIN = 2.5  # the least log-odds of equal names in a register
 _PAIRS_PER_STEP, _RANDOM_PAIRS = 60_000, 2_000
 
 
@@ -190,7 +191,10 @@ class RowJudge:
         own = self.model.log_odds(measured)
         if self.register:
             calm = (names != MISSING) & ~conflicts[:, ~np.isin(self.kinds, FREE_KINDS)].any(axis=1)
-            gain = (self.model.log_odds(_names_alone(measured)) - own).clip(0)
+            alone = self.model.log_odds(_names_alone(measured))
+            # Here a name is common because its thing is, which must not count against it.
+            alone = np.where(names == LEVELS - 1, alone.clip(_NAMED_AGAIN), alone)
+            gain = (alone - own).clip(0)
             own += self.register * calm * gain
         return RowPairs(
             left,
