@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -70,7 +71,7 @@ def wording_features(views: RecordVectors, ours: Ints, theirs: Ints) -> dict[str
     written = views.left.written_labels, views.right.written_labels
     plain = left.words(), right.words()
     spelling = plain[0].shared_spelling(plain[1], ours, theirs) / 100
-    found = {
+    found: dict[str, Any] = {
         "name spelling": spelling,
         "main name spelling": spelling
         if views.naming[0].by_sound

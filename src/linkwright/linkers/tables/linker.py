@@ -133,10 +133,8 @@ class TableLinker(BaseLinker):
         known = candidates.contains(job.known_sources, job.known_targets)
         comparison = self._compare(candidates, known)
         # A row that says nothing must not count among those that have no partner.
-        sides = (
-            range(side.filled_count) for side in (comparison.views.left, comparison.views.right)
-        )
-        pairs = Pairs(*sides, candidates.sources, candidates.targets)
+        ours, theirs = comparison.views.left.filled_count, comparison.views.right.filled_count
+        pairs = Pairs(range(ours), range(theirs), candidates.sources, candidates.targets)
         competition = Competition(pairs, known, job.rejected)
         model = self._for_this_job(comparison, Competition(pairs, known, job.rejected))
         found = standing(model.opinion(comparison.measured), competition, job.matcher)

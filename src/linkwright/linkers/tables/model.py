@@ -102,14 +102,10 @@ class RecordModel:
     def _column_features(self, measured: Measurements) -> dict[str, Floats]:
         """Sum the columns up. To have none is to have blank ones: it says nothing either way."""
         shape = len(measured.columns), len(measured.features["row trigrams"])
-        levels, conflict, rarity = (
-            np.array([getattr(column, part) for column in measured.columns], kind).reshape(shape)
-            for part, kind in (
-                ("levels", np.int8),
-                ("conflict", np.float32),
-                ("rarity", np.float32),
-            )
-        )
+        columns = measured.columns
+        levels = np.array([column.levels for column in columns], np.int8).reshape(shape)
+        conflict = np.array([column.conflict for column in columns], np.float32).reshape(shape)
+        rarity = np.array([column.rarity for column in columns], np.float32).reshape(shape)
         filled, places = levels != MISSING, np.arange(len(levels))[:, None]
         ratios = self._ratios().astype(np.float32)
         evidence = ratios[places, levels] * filled

@@ -18,7 +18,6 @@ from linkwright.core.explanations import Account
 from linkwright.core.internal import internal
 from linkwright.core.source import EntitySource
 from linkwright.core.system.progress import track
-from linkwright.kernels.groups import best_of_others
 from linkwright.linkers.tables.lookup.listing import Listing
 from linkwright.linkers.tables.lookup.rows import RowIndex
 from linkwright.linkers.tables.lookup.scoring import DEPTH, Batch, Proposal
@@ -31,7 +30,7 @@ from linkwright.text.scripts import in_other_script, other_script_share
 # From `scripts/lookup_weights.py --fit`.
 JUDGES = shipped_judges(__package__)
 _RECORDS_PER_STEP = 1000
-_NO_RIVAL, _CLEAR_LEAD = -6.0, 3.0
+_NO_RIVAL, _TIE, _CLEAR_LEAD = -6.0, 0.01, 3.0
 _SCORED = pl.Schema(
     {"own": float, "properties": float, "conflict": float, "slip": float, "source": int, "row": int}
 )
@@ -148,9 +147,10 @@ class LookupLinker(BaseLinker):
             scores = batch.scores(records, rows, start, spelled)
             scored.append(scores.with_columns(source=members[records], row=rows).cast(_SCORED))
         all_ = pl.concat(scored)
-        owners, own = all_["source"].to_numpy(), all_["own"].to_numpy()
-        lead = np.clip(own - best_of_others(owners, own, _NO_RIVAL), 0, _CLEAR_LEAD)
-        all_ = all_.with_columns(lead=lead)
+        # Namesakes lead together.
+        own = pl.col("own")
+        runner_up = own.filter(own < own.max() - _TIE).max().over("source").fill_null(_NO_RIVAL)
+        all_ = all_.with_columns(lead=(own - runner_up).clip(0, _CLEAR_LEAD))
         pairs = Candidates.from_pairs(
             source,
             prepared.listing.entities,

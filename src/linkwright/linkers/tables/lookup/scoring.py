@@ -23,6 +23,8 @@ from linkwright.pipeline.explaining import quoted, versus
 # Rows scored for each kind of likeness. Fixed, so that `top_k` changes no probability.
 DEPTH = 25
 _SURE = 12.0
+# Two names conflict too if neither is covered this far by the other.
+_UNLIKE = 0.35, 0.5
 _CONFLICTS = ("another person", "another address", "another value", "opposites", "generation")
 
 
@@ -113,6 +115,7 @@ class Batch:
         if self._index and self._records and len(judged):
             measured, _ = self._index.measure(self._records, records[judged], rows[judged])
             against = [measured.features.get(name, np.zeros(len(judged))) for name in _CONFLICTS]
+            against.append(np.interp(measured.features["name covered, more"], _UNLIKE, (1, 0)))
             conflict[judged] = np.nan_to_num(against).max(axis=0)
             slip[judged] = _slips(measured.features) * (1 - conflict[judged])
             model, weighed = self._index.judging(measured, self._compared(found, judged))
