@@ -73,7 +73,9 @@ def run_command(body, **options):
     program = f"""
 import os, signal, linkwright.cli.app as cli
 from linkwright.core.system.files import atomic_file
-@cli.app.command()
+app = cli.make_app()
+cli.make_app = lambda wanted: app
+@app.command()
 def act():
     {body}
 cli.main(["act"])
