@@ -70,14 +70,11 @@ def tables(rng):
         row = inputs.source[why.source_id]
         if piece.name == "name":
             change(inputs.source, row.id, labels=[word(rng)])
-        elif piece.name == "whole row":
-            cells = {name: without(cell, piece.detail) for name, cell in row.properties.items()}
-            labels = [without(row.labels[0], piece.detail) or word(rng)]
-            change(inputs.source, row.id, labels=labels, properties=cells)
         else:
             change(inputs.source, row.id, properties={**row.properties, piece.name: ""})
 
-    return TableLinker(), inputs, remove, lambda piece: True
+    # The whole row cannot go without all the other pieces.
+    return TableLinker(), inputs, remove, lambda piece: piece.name != "whole row"
 
 
 def lookups(rng):
