@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from linkwright.text.numerals import NUMERALS
 
 _CACHED_WORDS = 2**17
+_compiled = cache(re.compile)
 _SHORTEST_ROOT = 4
 _PLURALS = {"(?<=.[^aeiou])ies$": "y", "(?<=ss|sh|ch|.x)(?<![^eo]ach)es$|(?<=..[^sui])s$": ""}
 _BRITISH = {
@@ -130,5 +131,5 @@ def _stop_words() -> frozenset[str]:
 
 def _rewritten(word: str, *rules: dict[str, str]) -> str:
     for pattern, replacement in (rule for group in rules for rule in group.items()):
-        word = re.sub(pattern, replacement, word)
+        word = _compiled(pattern).sub(replacement, word)
     return word

@@ -30,12 +30,13 @@ class SynonymMiner:
     def __init__(self, words: pl.DataFrame) -> None:
         # A set of words is known by the sum of their hashes. A slot is a name without one word.
         code = pl.col("word").hash() // 4096
-        flat = words.unique(["name", "word"]).with_columns(bag=code.sum().over("name"))
-        slots = flat.select("concept", "word", "bag", rest=pl.col("bag") - code)
+        flat = words.unique(["name", "word"])
+        flat = flat.with_columns(bag=code.sum().over("name"), size=pl.len().over("name"))
+        slots = flat.select("concept", "word", "bag", "size", rest=pl.col("bag") - code)
+        slots = slots.unique(["concept", "bag", "rest"])
         self.uses = slots.group_by("word").agg(count=pl.col("concept").n_unique())
-        whole = slots.with_columns(word=pl.lit(""), rest="bag")
-        size = flat.group_by("name").agg(pl.first("bag"), size=pl.len()).drop("name").unique()
-        self._slots = pl.concat([slots, whole]).unique().join(size, on="bag")
+        whole = slots.unique(["concept", "bag"]).with_columns(word=pl.lit(""), rest="bag")
+        self._slots = pl.concat([slots, whole])
 
     @classmethod
     def of(cls, concepts: Sequence[object], names: Sequence[Sequence[str]]) -> "SynonymMiner":

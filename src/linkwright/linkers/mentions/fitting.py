@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
-from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 from linkwright.core.arrays import Floats
@@ -24,6 +23,8 @@ def fit_weights(
     Args:
         signs: 1 for a feature that never counts against a pair, -1 for one that never counts for.
     """
+    from scipy.optimize import minimize  # slow to import, and linking does not need it
+
     pairs = pairs.filter(pl.col("right").any().over("unit"))
     if not pairs.height:
         return prior

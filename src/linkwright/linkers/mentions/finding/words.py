@@ -68,6 +68,8 @@ def spellings(name: str) -> list[str]:
     >>> spellings("IL-6 receptor"), spellings("TNFα")
     (['IL-6 receptor', 'IL6 receptor'], ['TNFα', 'TNF-α'])
     """
+    if name[1:].islower():
+        return [name]
     return list(dict.fromkeys([name, _APART.sub(r"\1", name), _JOINED.sub(r"\1-", name)]))
 
 
