@@ -17,7 +17,8 @@ from judge_fitting import left_out, read_judges, write_judges
 from linkwright import link
 from linkwright.encoders import DEFAULT_ENCODER, TextEncoder
 from linkwright.kernels.logistic import fit_logistic
-from linkwright.linkers.tables.judging import judge_pairs
+from linkwright.linkers.tables.comparison import compare
+from linkwright.linkers.tables.fitting import adapted
 from linkwright.linkers.tables.linker import TableLinker
 from linkwright.linkers.tables.meaning import Meanings
 from linkwright.linkers.tables.model import JUDGES
@@ -37,13 +38,15 @@ MOST_ROWS = 600
 def examples(tables, encoder):
     """Return each pair's likeness in meaning and in spelling, its log-odds, label and weight."""
     candidates, _ = TableLinker(encoder=encoder).prepare(tables.source, tables.target)
-    judged, pairs = judge_pairs(candidates), candidates.entity_pairs()
-    meanings = Meanings.of(judged.comparison.views, encoder)
+    nothing, pairs = np.zeros(len(candidates), bool), candidates.entity_pairs()
+    comparison = compare(candidates, nothing)
+    own = adapted(comparison, nothing, nothing).log_odds(comparison.measured)
+    meanings = Meanings.of(comparison.views, encoder)
     meaning = meanings.features(candidates.sources, candidates.targets)["meaning"]
     right = [(source.id, target.id) in tables.gold for source, target in pairs]
     weights = np.full(len(pairs), 100 / len(tables.gold))
-    spelling = judged.comparison.measured.features["name trigrams"]
-    rows = np.column_stack([meaning, spelling, judged.log_odds, right, weights])
+    spelling = comparison.measured.features["name trigrams"]
+    rows = np.column_stack([meaning, spelling, own, right, weights])
     return rows[~np.isnan(meaning)]
 
 

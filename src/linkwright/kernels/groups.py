@@ -52,9 +52,14 @@ def best_of_others(groups: Ints, values: Floats, least: float) -> Floats:
     >>> best_of_others(np.array([0, 0, 1]), np.array([3.0, 2.0, 5.0]), 0.0).tolist()
     [2.0, 3.0, 0.0]
     """
-    best, second = np.full((2, groups.max(initial=0) + 1), least)
-    np.maximum.at(best, groups, values)
-    on_top = values >= best[groups]
+    first, second = two_best(groups.max(initial=0) + 1, groups, values, least)
+    return np.where(values >= first[groups], second[groups], first[groups]).astype(float)
+
+
+def two_best(size: int, groups: Ints, values: Floats, least: float) -> tuple[Floats, Floats]:
+    """Return the highest and the second highest value of each of `size` groups, or `least`."""
+    first, second = np.full((2, size), least, values.dtype)
+    np.maximum.at(first, groups, values)
+    on_top = values >= first[groups]
     np.maximum.at(second, groups[~on_top], values[~on_top])
-    alone = on_top & (np.bincount(groups[on_top], minlength=len(best))[groups] == 1)
-    return np.asarray(np.where(alone, second[groups], best[groups]))
+    return first, np.where(np.bincount(groups[on_top], minlength=size) > 1, first, second)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from linkwright.core.arrays import Floats, Ints
+from linkwright.core.arrays import Floats, Ints, row_shares
 from linkwright.kernels.logistic import fit_logistic
 from linkwright.linkers.dedupe.pairs import Survey
 from linkwright.linkers.dedupe.scoring import RowPairs
@@ -65,8 +65,8 @@ class ColumnWorth:
         used = evenly(len(matches), _FITTED_PAIRS)
         pairs, matches = survey.pairs.take(used), matches[used]
         counts = np.array([_counts(levels, matches) for levels in pairs.levels.T])
-        match_rates = _shares(counts + MATCH_COUNTS)
-        by_level = np.log(match_rates / _shares(survey.chance_counts + _CHANCE_COUNTS))
+        match_rates = row_shares(counts + MATCH_COUNTS)
+        by_level = np.log(match_rates / row_shares(survey.chance_counts + _CHANCE_COUNTS))
         worth = ((counts + match_rates) * by_level).sum(axis=1)
         columns = np.sort(np.argsort(-worth, kind="stable")[:_MOST_COLUMNS])
         seen = matches @ pairs.conflicts[:, columns].astype(np.float32) + _IMAGINED_CONFLICTS
@@ -97,7 +97,3 @@ class ColumnWorth:
 
 def _counts(levels: Ints, matches: Floats) -> Floats:
     return np.asarray(np.bincount(levels[levels != MISSING], matches[levels != MISSING], LEVELS))
-
-
-def _shares(counts: Floats) -> Floats:
-    return np.asarray(counts / counts.sum(axis=1, keepdims=True))

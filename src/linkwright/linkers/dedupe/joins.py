@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import coo_array
 
 from linkwright.core.arrays import Floats, Ints
+from linkwright.kernels.groups import two_best
 from linkwright.kernels.logistic import sigmoid
 from linkwright.kernels.sparse_topk import pair_products
 from linkwright.linkers.dedupe.agreement import ColumnWorth
@@ -135,7 +136,7 @@ class Joins:
         for name, floor in _RIVALLED.items():
             own, ends = found[f"mean {name}"], np.append(every.left, every.right)
             values = np.tile(_mean(every.sums, name), 2)
-            first, second = _two_best(len(state.sizes), ends, values, floor)
+            first, second = two_best(len(state.sizes), ends, values, floor)
             leads = [own - np.where(own >= first[e], second[e], first[e]) for e in (small, large)]
             found[f"lesser lead in {name}"] = np.minimum(*leads)
             found[f"greater lead in {name}"] = np.maximum(*leads)
@@ -186,11 +187,3 @@ def _shared_partners(left: Ints, right: Ints, chances: Floats) -> Floats:
     unit = (values / np.sqrt(np.bincount(rows, values**2))[rows]).astype(np.float32)
     partners = coo_array((unit, (rows, columns)), (size, size)).tocsr()
     return pair_products(partners, partners, left, right)
-
-
-def _two_best(size: int, owners: Ints, values: Floats, floor: float) -> tuple[Floats, Floats]:
-    first, second = np.full((2, size), floor, values.dtype)
-    np.maximum.at(first, owners, values)
-    on_top = values >= first[owners]
-    np.maximum.at(second, owners[~on_top], values[~on_top])
-    return first, np.where(np.bincount(owners[on_top], minlength=size) > 1, first, second)

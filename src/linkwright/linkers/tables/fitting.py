@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from linkwright.core.arrays import Floats, Mask
+from linkwright.core.arrays import Floats, Mask, row_shares
 from linkwright.kernels.groups import best_of_others, best_per_group
 from linkwright.kernels.logistic import sigmoid
 from linkwright.linkers.tables.columns import LEVELS, MISSING
@@ -75,8 +75,8 @@ def with_rates(comparison: Comparison, matches: Floats) -> RecordModel:
         conflicts[place] = matches[filled] @ column.conflict[filled]
     return RecordModel(
         comparison.layout,
-        _shares(counts + MATCH_COUNTS),
-        _shares(comparison.chance_counts + CHANCE_COUNTS),
+        row_shares(counts + MATCH_COUNTS),
+        row_shares(comparison.chance_counts + CHANCE_COUNTS),
         (conflicts + _IMAGINED_CONFLICTS) / (counts.sum(axis=1) + _IMAGINED_MATCHES),
         _blemish_rates(comparison, matches),
     )
@@ -109,11 +109,7 @@ def _blemish_rates(comparison: Comparison, matches: Floats) -> Floats:
 
 def _at_least(counts: Floats) -> Floats:
     """Return the share of each row's counts that lies at each place or after it."""
-    return np.asarray(np.cumsum(_shares(counts)[:, ::-1], axis=1)[:, ::-1])
-
-
-def _shares(counts: Floats) -> Floats:
-    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
+    return np.asarray(np.cumsum(row_shares(counts)[:, ::-1], axis=1)[:, ::-1])
 
 
 # For a model that has seen no match.

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from linkwright.core.arrays import Floats, Ints
+from linkwright.core.arrays import Floats, Ints, row_shares
 from linkwright.core.entities import Entities
 from linkwright.kernels.record_vectors import Corpus, Cosines, Vectors
 from linkwright.kernels.text_lists import TextList
@@ -125,17 +125,13 @@ class RowIndex:
         pairs = tuple(ColumnPair(name, name, each.kind) for name, (each, _) in compared.items())
         loose = np.array([each.is_loose for each, _ in compared.values()], bool)
         chance = np.reshape([each.chance_counts for each, _ in compared.values()], (-1, LEVELS))
-        chance_rates = _shares(chance + CHANCE_COUNTS)
-        match_rates = np.where(loose[:, None], chance_rates, 0) + _shares(MATCH_COUNTS)
+        chance_rates = row_shares(chance + CHANCE_COUNTS)
+        match_rates = np.where(loose[:, None], chance_rates, 0) + row_shares(MATCH_COUNTS)
         model = RecordModel(
             replace(self._layout, pairs=pairs),
-            _shares(match_rates),
+            row_shares(match_rates),
             chance_rates,
             np.where(loose, _LOOSE_CONFLICTS, _CONFLICTS),
             USUAL_BLEMISHES,
         )
         return model, replace(measured, columns=[found for _, found in compared.values()])
-
-
-def _shares(counts: Floats) -> Floats:
-    return np.asarray(counts / counts.sum(axis=-1, keepdims=True))
