@@ -27,7 +27,7 @@ class Nodes:
         self.address = self._answer()
 
     def add(self):
-        """Start another node."""
+        """Start another node, and wait until the cluster knows which are alive."""
         self._answer("add")
 
     def kill(self):
@@ -76,6 +76,7 @@ def _serve(object_mib):
         for order in sys.stdin:
             if order.strip() == "add":
                 added.append(cluster.add_node(**node))
+                cluster.wait_for_nodes(timeout=120)  # one that was killed counts for a while
             else:
                 cluster.remove_node(added.pop(), allow_graceful=False)
             print("ready", cluster.address, flush=True)

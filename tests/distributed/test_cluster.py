@@ -78,6 +78,7 @@ def both(cli, address, tmp_path):
         shared = cli("link", *arguments, "-o", tmp_path / "ray.parquet", "--ray", address)
         assert (alone.code, shared.code) == (0, 0), shared.err
         assert "workers 2" in shared.err
+        assert shared.out == ""  # where Ray would tell of a lost node
         assert shared.err.splitlines()[-1] == alone.err.splitlines()[-1]
         links = pl.read_parquet(tmp_path / "ray.parquet")
         assert_frame_equal(links, pl.read_parquet(tmp_path / "alone.parquet"), check_exact=True)
@@ -117,11 +118,23 @@ def test_workers_link_tables_and_one_is_killed(both, people, tmp_path, monkeypat
     assert links["target_id"].n_unique() == links.height > 380
 
 
-def test_workers_deduplicate(cli, address, synthetic, tmp_path, monkeypatch):
+def test_workers_deduplicate_and_one_is_killed(cli, address, synthetic, tmp_path, monkeypatch):
+    from linkwright.linkers.dedupe.spread import placing
+
+    die = die_once(tmp_path / "died")
+
+    def die_or_grow(*arguments):
+        from linkwright.linkers.dedupe.spread import placing
+
+        die()
+        return placing._grown(*arguments)
+
+    monkeypatch.setattr(placing, "_grown", die_or_grow)
     monkeypatch.setattr("linkwright.linkers.dedupe.pairs.LARGE_ROWS", 300)
     synthetic["with_duplicates"](400)[0].write_parquet(table := tmp_path / "people.parquet")
     alone, shared = cli("dedupe", table), cli("dedupe", table, "--ray", address)
     assert "in partitions" in shared.err
+    assert (tmp_path / "died").exists()
     assert shared.out == alone.out != ""
 
 

@@ -29,6 +29,10 @@ def connect(address: str, threads: int | None = None) -> Iterator["Cluster"]:
 
     with ExitStack() as stack:
         if not ray.is_initialized():
+            # Ray tells of a lost worker on standard output, among the links, and has no public
+            # switch for that.
+            stack.callback(setattr, ray._private.worker, "_worker_logs_enabled", True)
+            ray._private.worker._worker_logs_enabled = False
             stack.callback(ray.shutdown)
             try:
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
