@@ -120,6 +120,7 @@ def test_identity_follows_content_and_damage_is_named(encoder, onnx_folder, tmp_
 
 def test_a_fetched_model_needs_no_network(encoder, monkeypatch, tmp_path):
     with monkeypatch.context() as patch:
+        patch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "empty"))
         present = ["config.json", "tokenizer.json", "tokenizer_config.json", "onnx/model.onnx"]
         patch.setattr(huggingface_hub, "list_repo_files", lambda *_, **__: present)
         patch.setattr(huggingface_hub, "hf_hub_download", lambda _, f, **o: f"{encoder.name}/{f}")
@@ -129,6 +130,7 @@ def test_a_fetched_model_needs_no_network(encoder, monkeypatch, tmp_path):
     assert calls == []
     monkeypatch.setenv("LINKWRIGHT_CACHE", str(tmp_path / "another"))
     assert TextEncoder().identity == encoder.identity
+    assert calls == []
 
 
 def test_loading_is_lazy_and_a_failed_download_is_one_line(monkeypatch):

@@ -1,3 +1,4 @@
+import py3langid
 import pytest
 
 from linkwright.text.languages import language_of_texts
@@ -18,3 +19,14 @@ from linkwright.text.languages import language_of_texts
 )
 def test_the_language_of_a_few_names(names, language):
     assert language_of_texts(names.split(", ")) == language
+
+
+def test_technical_english_prose_loads_no_model_of_letters(monkeypatch):
+    monkeypatch.setattr(py3langid, "rank", lambda _: 1 / 0)
+    text = "Acrochordons and genodermatosis were seen with the nevoid syndrome in this family"
+    assert language_of_texts([text]) == "en"
+
+
+def test_an_english_title_does_not_make_foreign_prose_english():
+    text = "Wir haben gestern the Beauty and the Beast gesehen, und die Kinder fanden ihn schön"
+    assert language_of_texts([text]) == "de"

@@ -39,6 +39,15 @@ REVISIONS = {
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
     ),
 }
+# What `_download` fetches of the default encoder's revision, so the Hub need not be asked.
+_KNOWN_FILES = {
+    "Xenova/all-MiniLM-L6-v2": (
+        "config.json",
+        "onnx/model.onnx",
+        "tokenizer.json",
+        "tokenizer_config.json",
+    )
+}
 _GRAPH_TAIL = 1 << 22
 
 
@@ -99,7 +108,7 @@ def find_model(name: str) -> ModelFiles:
                 return files
             earlier = files
     try:
-        files = _download(name)
+        files = _downloaded(name) or _download(name)
     except LinkwrightError:
         raise
     except Exception as error:  # each release of the client has its own HTTP library's errors
@@ -133,6 +142,17 @@ def note_substitute(given: str, fitted_on: str) -> None:
 def _is_pinned(name: str, files: ModelFiles) -> bool:
     """The Hub's cache names a model's folder by its revision."""
     return REVISIONS.get(name, files.folder.name) == files.folder.name
+
+
+def _downloaded(name: str) -> ModelFiles | None:
+    """Return a model whose files are known, if the Hub's cache has them all."""
+    if name not in _KNOWN_FILES:
+        return None
+    from huggingface_hub.constants import HF_HUB_CACHE  # the client itself is slow to import
+
+    folder = Path(HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", REVISIONS[name])
+    files = ModelFiles(folder.absolute(), _KNOWN_FILES[name])
+    return files if all((folder / file).is_file() for file in files.names) else None
 
 
 def _download(name: str) -> ModelFiles:

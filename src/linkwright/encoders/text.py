@@ -11,6 +11,7 @@ import numpy as np
 
 from linkwright.core.arrays import Floats, Ints, unit_rows
 from linkwright.core.errors import LinkwrightError, require_positive
+from linkwright.core.internal import internal
 from linkwright.core.system.files import PathLike
 from linkwright.core.system.progress import track
 from linkwright.encoders.batches import Tagged, even_batches, on_threads
@@ -106,6 +107,11 @@ class TextEncoder:
     def dimension(self) -> int:
         """The length of a vector from `encode`."""
         return int(self._pooling(self._sample((-1,))).shape[1])
+
+    @internal
+    def fetch(self) -> ModelFiles:
+        """Find the model's files, and download them if need be."""
+        return self._files
 
     def encode(self, texts: Iterable[str], /) -> Floats:
         """Give each text a float32 row of length 1, or of zeros if the text is blank.

@@ -13,6 +13,9 @@ from linkwright.text.tokens import plain, tokenise
 
 _SAMPLE_TEXTS, _LONGEST_TEXT, _SAMPLE_WORDS = 300, 200, 400
 _KNOWN_SHARE, _SURE_SHARE = 0.5, 0.85
+# Prose with this many of these words, and a dictionary's word for this share, needs no guess.
+_ONLY_ENGLISH = frozenset(("the", "and", "with", "that", "this", "from", "which", "were", "their"))
+_PROSE_SHARE, _PROSE_KNOWN_SHARE = 0.1, 2 / 3
 _NOT_LATIN = re.compile("[\u0370-\u1dff\u1f00-\U0003ffff]")
 _GUESSES = 3
 _FEWEST_LETTERS = 3
@@ -60,7 +63,8 @@ def language_of_texts(texts: Iterable[str | None]) -> str | None:
     if not words:
         return None
     shares = {"en": _known_share(words, "en")}
-    if shares["en"] < _SURE_SHARE:
+    is_prose = sum(word in _ONLY_ENGLISH for word in words) >= _PROSE_SHARE * len(words)
+    if shares["en"] < (_PROSE_KNOWN_SHARE if is_prose else _SURE_SHARE):
         foreign = [word for word in words if not _known_share([word], "en")]
         for language in takewhile("en".__ne__, _guesses(text)[:_GUESSES]):
             # A dictionary takes seconds to load, and the guesses for a few names are wild.

@@ -41,9 +41,10 @@ class SynonymMiner:
     @classmethod
     def of(cls, concepts: Sequence[object], names: Sequence[Sequence[str]]) -> "SynonymMiner":
         """Take each name's concept, and its words."""
-        words = pl.Series(names, dtype=pl.List(pl.String))
-        frame = pl.DataFrame({"concept": concepts, "word": words})
-        return cls(frame.with_row_index("name").explode("word").drop_nulls())
+        places = np.repeat(np.arange(len(names)), [len(name) for name in names])
+        words = pl.Series([word for name in names for word in name], dtype=pl.String)
+        owners = pl.Series(concepts).gather(places)
+        return cls(pl.DataFrame({"name": places, "concept": owners, "word": words}).drop_nulls())
 
     def swaps(self, shortest: int = 1) -> pl.DataFrame:
         """Return each swap with its `support`: how many concepts have names that differ by it.

@@ -9,7 +9,8 @@ import polars as pl
 from linkwright.core.entities import Entities
 from linkwright.core.mentions import mentions_in
 from linkwright.core.system.progress import track
-from linkwright.encoders import Encoder
+from linkwright.encoders import Encoder, TextEncoder
+from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.mentions.finding.abbreviations import with_abbreviations
 from linkwright.linkers.mentions.finding.controls import Controls
 from linkwright.linkers.mentions.finding.hierarchy import Hierarchy
@@ -75,9 +76,15 @@ def make_scanner(
     aliases = aliases.join(loose, ["id", "text"], "left").with_columns(
         pl.col("loose").is_not_null()
     )
-    lexicon = Lexicon(aliases, concepts.table.select("id", text="description"), language or "en")
-    hierarchy = Hierarchy(parent_pairs(concepts), aliases)
-    return Scanner(lexicon, Paraphrases(lexicon, encoder), hierarchy, Topic(aliases, encoder))
+    topic, descriptions = Topic(aliases, encoder), concepts.table.select("id", text="description")
+    with ThreadPool() as pool:
+        if isinstance(encoder, TextEncoder):
+            encoder.fetch()  # on this thread, where Ctrl-C can stop a download
+            pool.start(topic.prepare)  # if it fails, so will the first mention that needs it
+        lexicon = Lexicon(aliases, descriptions, language or "en")
+        paraphrases = Paraphrases(lexicon, encoder)
+        hierarchy = Hierarchy(parent_pairs(concepts), aliases)
+    return Scanner(lexicon, paraphrases, hierarchy, topic)
 
 
 def possible_mentions(text: str, scanner: Scanner) -> tuple[list[Match], pl.DataFrame]:

@@ -28,6 +28,10 @@ class Topic:
         self._encoder = encoder
         self._known: dict[Alias, tuple[float, float]] = {}
 
+    def prepare(self) -> object:
+        """Load the encoder and read the sample now, and not at the first mention."""
+        return self._centre
+
     def distances(self, aliases: Sequence[Alias]) -> Floats:
         """Return how far each alias is from its main name, and how much further from the topic.
 
