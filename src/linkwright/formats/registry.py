@@ -140,7 +140,7 @@ _RDF_SUFFIXES = ".nt .nq .ttl .n3 .trig .jsonld .rdf .rdfs .owl .owx .ofn .omn .
 # fmt: off
 FORMATS = (
     _annotated("nif", "NIF", suffixes=(".nif", ".nif.ttl"), mentions=bool),
-    _annotated("aida", "AIDA-CoNLL", _shows(r"\A\s*-DOCSTART- \("), mentions=bool),
+    _annotated("aida", "AIDA-CoNLL", mentions=bool),
     _annotated("gliner", "GLiNER JSON", _json(r'"tokenized_text"\s*:')),
     _annotated("dygie", "DyGIE", _json(r'"sentences"\s*:\s*\[\s*\['), options=("predicted",),
                has_both=_lazy("annotated.dygie:PREDICTIONS.search")),
@@ -152,9 +152,8 @@ FORMATS = (
                _json(r'"text"\s*:', r'"(entity_mentions|evaluation_span|span)"\s*:\s*\['),
                mentions=_shows(r'"(entity_mentions|evaluation_span)"\s*:|"labels"\s*:\s*\[\s*\{'),
                options=("predicted",), has_both=_lazy("annotated.elevant:PREDICTIONS.search")),
-    _annotated("pubtator", "PubTator", _lazy("annotated.pubtator:START.match"),
-               suffixes=(".pubtator", ".pubtator.txt"),
-               mentions=_shows(r"\A\s*([^\s|][^\t\n|]*)\|t\|.*(\s*\Z|\s+\1(\|a\||\t))")),
+    _annotated("pubtator", "PubTator", suffixes=(".pubtator", ".pubtator.txt"),
+               mentions=_lazy("annotated.pubtator:has_text")),
     _annotated("brat", "brat", lambda _: False, suffixes=(".ann", ".brat"), mentions=bool,
                probe=_lazy("annotated.brat:is_brat")),
     _annotated("gsc", "GSC+", mentions=bool),

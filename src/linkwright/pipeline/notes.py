@@ -25,7 +25,10 @@ def describe(side: Entities | EntitySource, size: int | None = None) -> str:
     size = len(side) if size is None else size
     origin, facts = side.origin, [counted(size, _UNITS.get(side.origin.kind, "row"))]
     if side.graph is not None:
-        facts = [f"{len(side):,} entities", counted(len(side.graph.triples), "relation triple")]
+        facts = [
+            "1 entity" if len(side) == 1 else f"{len(side):,} entities",
+            counted(len(side.graph.triples), "relation triple"),
+        ]
     elif origin.rows is not None:
         facts.append(
             "row numbers as ids" if origin.id_column is None else f"id: {origin.id_column}"

@@ -124,3 +124,8 @@ def test_a_sheet_of_the_user_is_never_replaced(workbook):
     with pytest.raises(InputError, match="1 to 31 characters"):
         check_writable(f"{path}#a/b")
     assert path.read_bytes() == before
+
+
+def test_a_sheet_that_explains_the_columns_is_not_the_table(workbook):
+    legend = [["Field", "Type", "Meaning"], ["id", "text", "our number"], ["name", "text", "whole"]]
+    assert read_entities(workbook(Legend=legend, North=NORTH)).ids == ["1", "2"]

@@ -4,17 +4,24 @@ import re
 
 from linkwright.core.annotations import Annotations
 from linkwright.formats.annotated.collector import Collector
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.io.streams import numbered_lines
 
 _DOCUMENT = re.compile(r"-DOCSTART- \((.+?)\)?")
 _NO_CONCEPT = ("--NME--", "")
+_LAYOUT = Layout(r"[^\t]+\t[BI]\t")
+
+
+def looks_like(head: str) -> bool:
+    """Say whether the text begins with a document's name."""
+    return "-DOCSTART- (" in head and _LAYOUT.start(head).lstrip().startswith("-DOCSTART- (")
 
 
 def read(text: str, name: str) -> Annotations:
     """Join each document's tokens by spaces. Ids are the YAGO names of the fourth column."""
     found = Collector(name, "characters")
     documents: list[tuple[int, str, list[tuple[int, list[str]]]]] = []
-    for at, line in numbered_lines(text):
+    for at, line in numbered_lines(_LAYOUT.restored(text)):
         found.line = at
         if start := _DOCUMENT.fullmatch(line.strip()):
             documents.append((found.line, start[1], []))

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from unicodedata import is_normalized, normalize
 
 from linkwright.core.annotations import Annotations
 from linkwright.core.errors import warn
 from linkwright.formats.annotated.collector import Collector, Record
-from linkwright.formats.annotated.pubtator import concept_ids, letters
+from linkwright.formats.annotated.offsets import letters
+from linkwright.formats.annotated.pubtator import concept_ids
 from linkwright.formats.io import limits
 from linkwright.formats.io.xml_stream import Element, stream_elements
 from linkwright.formats.tables.json_rows import read_values
@@ -73,18 +75,35 @@ def _add_document(found: Collector, document: Record) -> int:
         for part in (document, *parts)
         for mark in found.items(part.get("annotations") or [])
     ]
-    # Published corpora have passage offsets that count XML's escapes, where the mentions' do not.
-    joined = " ".join(found.text(part["text"]) for part in parts if part.get("text"))
-    text = min(
-        (_laid_out(found, parts), joined),
-        key=lambda text: sum(_is_misquoted(found, mark, text) for mark in marks),
-    )
+    _compose_accents(found, parts, marks)
+    text = _text(found, parts, marks)
     title_end = len(passages[0].get("text") or "") if passages[1:] else 0
     found.add_document(found.key(document["id"]).strip(), text=text, title_end=title_end)
     pieces = sum(_add_mention(found, mark) for mark in marks)
     if any(_is_misquoted(found, mark, text) for mark in marks):
         warn(f"{found.name}: some mentions are not the text at their offsets, used as given")
     return pieces
+
+
+def _compose_accents(found: Collector, parts: list[Record], marks: list[Record]) -> None:
+    """Join accents to their letters, if the mentions' quotes show that they were counted so."""
+    given = [found.text(part.get("text") or "") for part in parts]
+    if all(is_normalized("NFC", text) for text in given) or not any(m.get("text") for m in marks):
+        return
+    composed = [p | {"text": normalize("NFC", text)} for p, text in zip(parts, given, strict=True)]
+    text = _text(found, composed, marks)
+    if not any(_is_misquoted(found, mark, text) for mark in marks):
+        for part, changed in zip(parts, composed, strict=True):
+            part.update(changed)
+
+
+def _text(found: Collector, parts: list[Record], marks: list[Record]) -> str:
+    # Published corpora have passage offsets that count XML's escapes, where the mentions' do not.
+    joined = " ".join(found.text(part["text"]) for part in parts if part.get("text"))
+    return min(
+        (_laid_out(found, parts), joined),
+        key=lambda text: sum(_is_misquoted(found, mark, text) for mark in marks),
+    )
 
 
 def _laid_out(found: Collector, parts: list[Record]) -> str:

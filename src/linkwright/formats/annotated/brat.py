@@ -3,7 +3,6 @@
 import os
 import re
 import tempfile
-import unicodedata
 from collections import defaultdict
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -14,8 +13,9 @@ from linkwright.core.links import Links
 from linkwright.core.system.files import PathLike
 from linkwright.formats.annotated import prose
 from linkwright.formats.annotated.collector import Argument, Collector
+from linkwright.formats.annotated.offsets import as_annotated, letters
 from linkwright.formats.annotated.passages import Passage, linked_passages
-from linkwright.formats.annotated.pubtator import letters
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.io.streams import decode, numbered_lines, read_bytes, write_bytes
 
 # brat's ids are `DATABASE:ID`. One of another shape is written, escaped, under this name.
@@ -24,6 +24,7 @@ _PREFIXED = re.compile(r"[^\s:]+:\S+")
 _SPAN = re.compile(r"(\S+) (\d+ \d+(?:; ?\d+ \d+)*)")
 _REFERENCE = re.compile(r"\S+ (?:Annotation:)?(\S+) (?:Referent:)?(\S.*)")
 _RELATION = re.compile(r"(\S+) \S+:(\S+) \S+:(\S+)")
+_LAYOUT = Layout(r"T\d+\t\S+ \d+ [^\t]+\t", literals=True)
 
 
 def is_brat(path: PathLike) -> bool:
@@ -42,7 +43,7 @@ def read(_: str, name: str) -> Annotations:
         found.name = os.fspath(file)
         if not file.with_suffix(".txt").is_file():
             raise InputError(file, f"its text, {file.with_suffix('.txt').name}, is not beside it")
-        text, marks = (decode(read_bytes(f), str(f)) for f in (file.with_suffix(".txt"), file))
+        text, marks = prose.text_of(file.with_suffix(".txt")), decode(read_bytes(file), str(file))
         _add_document(found, key.as_posix(), text, marks)
     found.name = name
     return found.finish()
@@ -56,7 +57,7 @@ def write(links: Links, name: str) -> None:
         beside = path.with_suffix(".txt")
         if not beside.exists():
             write_bytes(beside, text.encode())
-        elif decode(read_bytes(beside), str(beside)) != text:
+        elif prose.text_of(beside) != text:
             raise InputError(name, f"{beside.name} holds another text; choose another name")
         write_bytes(path, marks)
         return
@@ -87,7 +88,7 @@ def _files(path: Path) -> list[Path]:
 def _add_document(found: Collector, key: str, text: str, marks: str) -> None:
     spans: dict[str, tuple[int, str, list[int], str]] = {}
     ids, relations = defaultdict(list), []
-    for found.line, line in numbered_lines(marks):
+    for found.line, line in numbered_lines(_LAYOUT.restored(marks)):
         id_, body, quoted, *_ = [*line.split("\t"), "", ""]
         if id_[:1] == "T" and (span := _SPAN.fullmatch(" ".join(body.split()))):
             offsets = [found.index(number) for number in re.findall(r"\d+", span[2])]
@@ -110,8 +111,7 @@ def _add_document(found: Collector, key: str, text: str, marks: str) -> None:
             if said and letters("".join(pieces)) != letters(said)
         ]
 
-    if misquoted(text):
-        text = min(_as_annotated(text), key=lambda each: len(misquoted(each)))
+    text = as_annotated(text, misquoted)
     if lines := misquoted(text):
         warn(f"{found.name}, line {lines[0]}: the mention is not the text at its offsets")
     found.add_document(key, text=text)
@@ -122,13 +122,6 @@ def _add_document(found: Collector, key: str, text: str, marks: str) -> None:
     for label, head, tail in relations:
         if head in added and tail in added:  # the others join events
             found.add_relation(added[head], added[tail], label)
-
-
-def _as_annotated(text: str) -> list[str]:
-    """Return a text, and what it may have been before a checkout or an editor moved its offsets."""
-    forms = [text, text.replace("\r\n", "\n")]
-    forms += [unicodedata.normalize("NFC", each) for each in forms]
-    return forms + ["\n".join(line.rstrip(" \t") for line in each.split("\n")) for each in forms]
 
 
 def _marks(passage: Passage, links: Links) -> bytes:

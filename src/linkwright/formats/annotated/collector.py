@@ -1,6 +1,8 @@
 """What the readers of annotated text share: gathering rows, and checking each as it comes."""
 
 import math
+import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -8,6 +10,7 @@ import polars as pl
 
 from linkwright.core.annotations import DOCUMENTS, RELATIONS, SPANS, Annotations
 from linkwright.core.errors import InputError
+from linkwright.formats.annotated.offsets import composed_if_counted_so
 from linkwright.formats.tables.json_rows import read_values
 
 Record = dict[str, Any]
@@ -163,6 +166,8 @@ class Collector:
         """Return all that was added."""
         if not self._documents:
             raise InputError(self.name, "the file holds no documents")
+        if self._unit == "characters":
+            self._compose_accents()
         documents = list(self._documents.values())
         return Annotations(
             pl.DataFrame(documents, schema_overrides=DOCUMENTS),
@@ -171,6 +176,17 @@ class Collector:
             self._unit,
             self.name,
         )
+
+    def _compose_accents(self) -> None:
+        spans = defaultdict(list)
+        for span in self._spans:
+            spans[span["document"]].append((span["start"], span["end"]))
+        for key, document in self._documents.items():
+            text = document["text"] or ""
+            if (composed := composed_if_counted_so(text, spans[key])) != text:
+                document["text"] = composed
+                if end := document.get("title_end"):
+                    document["title_end"] = len(unicodedata.normalize("NFC", text[:end]))
 
     def _score(self, value: object) -> float | None:
         if value is None:

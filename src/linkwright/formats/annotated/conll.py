@@ -11,6 +11,7 @@ import polars as pl
 from linkwright.core.annotations import Annotations
 from linkwright.core.errors import InputError
 from linkwright.core.tags import TagError, decode_tags
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.io.streams import numbered_lines
 
 _TAG = re.compile(r"O|[BIESLU]-\S+")
@@ -18,10 +19,12 @@ _CONLLU, _UNER = 10, 5
 # Treebanks keep the tag among their remarks, under these keys.
 _IN_MISC = re.compile(r"(?i)(?:^|\|)(?:ner|ne|name|entity)=(O|[BIESLU]-[^|]+)(?:\||$)")
 _BREAKS = ("-DOCSTART-", "-X-")
+_LAYOUT = Layout(rf"[^\t]+(\t[^\t]*)*?\t({_TAG.pattern})\s*$|\d+(\t[^\t]+){{4}}")
 
 
 def looks_like(head: str) -> bool:
     """Say whether enough lines end in a tag. A bad tag or two is for the reader to name."""
+    head = _LAYOUT.start(head)
     rows = [line.split() for line in head.splitlines()[:2000]]
     if _numbered_layout(head):
         return True
@@ -39,15 +42,18 @@ def looks_like(head: str) -> bool:
 def read(text: str, name: str, *, strict: bool, column: int) -> Annotations:
     """Read the tags in one column. Each sentence is a document, counted from 1."""
     tokens, tags, lines, lengths = [], [], [], [0]
+    text = _LAYOUT.restored(text)
     layout = _numbered_layout(text)
     for number, line in numbered_lines(text):
         cells = _cells(line)
         if not cells or cells[0] in _BREAKS:
-            if lengths[-1]:
+            if lengths[-1] and not layout:
                 lengths.append(0)
         elif layout:
             if line.startswith("#") or re.fullmatch(r"\d+[-.]\d+", cells[0]):
                 continue  # a comment, a contraction whose words follow, or an empty node
+            if cells[0] == "1":  # the numbers tell, since a spreadsheet may lose blank rows
+                lengths.append(0)
             tokens.append(cells[min(1, len(cells) - 1)])
             tags.append(_numbered_tag(cells, layout, column, name, number))
             lines.append(number)
@@ -102,7 +108,9 @@ def _numbered_tag(cells: list[str], width: int, column: int, name: str, line: in
 def _cells(line: str) -> list[str]:
     line = line.rstrip(" \t")
     # A token may be a space where tabs divide, and a no-break space where spaces do.
-    return line.split("\t") if "\t" in line else [cell for cell in line.split(" ") if cell]
+    if "\t" in line:
+        return [cell.strip(" ") or cell for cell in line.split("\t")]
+    return [cell for cell in line.split(" ") if cell]
 
 
 def _is_comment(line: str, cells: list[str]) -> bool:

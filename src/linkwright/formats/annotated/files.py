@@ -8,7 +8,8 @@ from linkwright.core.annotations import Annotations
 from linkwright.core.errors import InputError, LinkwrightError
 from linkwright.core.system.files import PathLike
 from linkwright.formats import registry
-from linkwright.formats.io.streams import decode, peek, read_bytes
+from linkwright.formats.io.streams import decode, format_suffix, peek, read_bytes
+from linkwright.formats.tables.json_rows import read_values
 
 TITLES = {f.name: f.title for f in registry.holding("annotations") if f.mark}
 LINKED = [format.name for format in registry.FORMATS if format.mentions]
@@ -40,7 +41,9 @@ class AnnotatedFile:
         self.format = self._known or fallback
         if self.format == SENSE_KEYS:
             raise InputError(path, "holds sense keys, not annotated text")
-        if self.format == "conll" and format is None and _JSON_START.match(self.text):
+        is_json = format_suffix(path) in (".json", ".jsonl") or _JSON_START.match(self.text)
+        if self.format == "conll" and self._known is None and is_json:
+            read_values(self.text, self.name)  # names the fault, if it is not even JSON
             raise InputError(path, f"not annotated text in any of {', '.join(TITLES.values())}")
 
     def may_hold_both(self) -> bool:

@@ -4,23 +4,25 @@ import re
 
 from linkwright.core.annotations import Annotations
 from linkwright.formats.annotated.collector import Collector
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.io.streams import numbered_lines
 
 _START = re.compile(
     r"(\A\s*|\n[^\S\n]*\n)\S+[ \t]*\r?\n[^\t\n]+\n\d+\t\d+\t[^\t\n]+\t\S+[ \t]*\r?$", re.M
 )
+_LAYOUT = Layout(r"\d+\t\d+\t[^\t]+\t\S+\s*$")
 
 
 def looks_like(head: str) -> bool:
     """Say whether some document is laid out so."""
-    return bool(_START.search(re.sub(r"\r\n?", "\n", head[:50_000])))
+    return bool(_START.search(_LAYOUT.start(head)[:50_000]))
 
 
 def read(text: str, name: str) -> Annotations:
     """Read documents that blank lines divide. Offsets count characters, with ends excluded."""
     found = Collector(name, "characters")
     key, has_text = None, False
-    for at, line in numbered_lines(text):
+    for at, line in numbered_lines(_LAYOUT.restored(text)):
         found.line = at
         if not line.strip():
             if key is not None and not has_text:

@@ -52,7 +52,7 @@ def is_prose(path: PathLike, *, expected: bool = False) -> bool:
 def read_prose(path: PathLike) -> Entities:
     """Read documents under their file names. Line ends stay, so that offsets fit the file."""
     root = Path(path)
-    texts = {name: _text(file) for name, file in text_files(root).items()}
+    texts = {name: text_of(file) for name, file in text_files(root).items()}
     return documents_of(texts, root.resolve().name if root.is_dir() else root.name)
 
 
@@ -71,6 +71,11 @@ def text_files(path: PathLike) -> dict[str, Path]:
     return {name.as_posix(): root / name for name in names if format_suffix(name) in SUFFIXES}
 
 
+def text_of(file: Path) -> str:
+    """Return a document's text, with all that its offsets count."""
+    return decode(read_bytes(file), str(file), whole=True)
+
+
 def text_pieces(file: Path) -> Iterator[str]:
     """Yield a document's text: a long one in pieces, if it is plain UTF-8."""
     try:
@@ -78,16 +83,12 @@ def text_pieces(file: Path) -> Iterator[str]:
         plain = long and not any("\0" in piece or "\x1a" in piece for piece in _pieces(file))
     except (OSError, EOFError, UnicodeDecodeError, zlib.error, lzma.LZMAError):
         plain = False  # reading it whole names the fault
-    return _pieces(file) if plain else iter([_text(file)])
+    return _pieces(file) if plain else iter([text_of(file)])
 
 
 def _pieces(file: Path) -> Iterator[str]:
     with open_bytes(file) as stream:
         yield from codecs.iterdecode(iter(lambda: stream.read(_PIECE_BYTES), b""), "utf-8-sig")
-
-
-def _text(file: Path) -> str:
-    return decode(read_bytes(file), str(file))
 
 
 def _is_table(lines: list[str]) -> bool:

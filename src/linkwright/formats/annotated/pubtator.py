@@ -8,7 +8,9 @@ from linkwright.core.annotations import Annotations
 from linkwright.core.errors import InputError, warn
 from linkwright.core.links import Links
 from linkwright.formats.annotated.collector import Argument, Collector
+from linkwright.formats.annotated.offsets import as_annotated, letters
 from linkwright.formats.annotated.passages import Passage, linked_passages
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.io.streams import numbered_lines
 from linkwright.formats.tables.span_tables import VARIANT
 
@@ -29,10 +31,22 @@ class _Document:
     rows: dict[tuple[str, ...], int] = field(default_factory=dict)
 
 
-START = re.compile(
+_START = re.compile(
     r"\s*([^\s|]+\|t\||([^\s|][^\t\n|]*)\|t\|.*\n\2\|a\|"
     r"|\d+\t\d+\t\d+\t[^\t\n]+\t[A-Za-z]+\t|\d+\tCID\t\S+\t)"
 )
+_WITH_TEXT = re.compile(r"\s*([^\s|][^\t\n|]*)\|t\|.*(\s*\Z|\s+\1(\|a\||\t))")
+_LAYOUT = Layout(r"[^\t|]+\t(\d+\t\d+\t[^\t]+\t|CID\t)")
+
+
+def looks_like(head: str) -> bool:
+    """Say whether the text begins with a title, a mention or a relation."""
+    return bool(_START.match(_LAYOUT.start(head)))
+
+
+def has_text(head: str) -> bool:
+    """Say whether it begins with a whole document, which no table would."""
+    return bool(_WITH_TEXT.match(_LAYOUT.start(head)))
 
 
 def read(text: str, name: str) -> Annotations:
@@ -40,9 +54,11 @@ def read(text: str, name: str) -> Annotations:
     found = Collector(name, "characters")
     misquoted = []
     for key, document in _documents(found, text).items():
-        parts = [document.passages[part] for part in "ta" if part in document.passages]
+        parts = _parts(document)
         passage = " ".join(parts) if parts else None
-        found.add_document(key, text=passage, title_end=len(document.passages.get("t", "")))
+        found.add_document(
+            key, text=passage, title_end=len(parts[0]) if "t" in document.passages else 0
+        )
         for row, line in document.rows.items():
             found.line = line
             if not _NUMBER.fullmatch(row[0]):
@@ -97,7 +113,7 @@ def _written(passage: Passage, name: str) -> str:
 def _documents(found: Collector, text: str) -> dict[str, _Document]:
     documents: dict[str, _Document] = {}
     repeated = set()
-    for number, line in numbered_lines(text):
+    for number, line in numbered_lines(_LAYOUT.restored(text)):
         found.line = number
         if passage := _PASSAGE.fullmatch(line):
             key, part, content = passage.groups()
@@ -108,7 +124,7 @@ def _documents(found: Collector, text: str) -> dict[str, _Document]:
                 raise found.error(f"the document {key!r:.80} occurs twice, with different texts")
         elif line.strip():
             key, *row = (cell.strip() for cell in line.split("\t"))
-            if len(row) < 3:
+            if len(row) < 3 or not any(row):
                 raise found.error(
                     "expected ID|t|title, ID|a|abstract, or a mention or relation split by tabs"
                 )
@@ -116,6 +132,17 @@ def _documents(found: Collector, text: str) -> dict[str, _Document]:
     if repeated:
         logger.info("%s: documents that repeat, and are read once: %d", found.name, len(repeated))
     return documents
+
+
+def _parts(document: _Document) -> list[str]:
+    """Return the title and the abstract, as they were when the mentions were counted."""
+    parts = [document.passages[part] for part in "ta" if part in document.passages]
+    rows = [row for row in document.rows if re.fullmatch(r"\d{1,9} \d{1,9}", " ".join(row[:2]))]
+
+    def misquoted(text: str) -> list[tuple[str, ...]]:
+        return [row for row in rows if letters(text[int(row[0]) : int(row[1])]) != letters(row[2])]
+
+    return as_annotated("\n".join(parts), misquoted).split("\n") if parts else []
 
 
 def _add_mention(found: Collector, row: tuple[str, ...]) -> Argument:
@@ -134,8 +161,3 @@ def _add_relation(found: Collector, row: tuple[str, ...]) -> None:
 def _score(extra: tuple[str, ...]) -> str | None:
     """Further columns hold a score, or remarks such as the parts of a composite mention."""
     return next(filter(_NUMBER.fullmatch, reversed(extra)), None)
-
-
-def letters(text: str) -> str:
-    """Return what to compare a quoted mention by: corpora drop its quotation marks."""
-    return re.sub(r"\W", "", text)

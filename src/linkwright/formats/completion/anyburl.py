@@ -16,6 +16,7 @@ import numpy as np
 from linkwright.core.errors import InputError, warn
 from linkwright.core.rule_table import COLUMNS, COUNTS, ITSELF, MAX_HOPS, RuleOrigin, RuleTable
 from linkwright.core.system.files import PathLike
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.io.streams import decode, numbered_lines, read_bytes, write_bytes
 
 _VERSION = 1
@@ -23,6 +24,7 @@ _VARIABLES = frozenset("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 # One argument is always a variable, so the other may hold commas and brackets.
 _ATOM = re.compile(r"([^(]+)\((?:([A-Z]), ?(.+)|(.+), ?([A-Z]))\)")
 _BETWEEN_ATOMS = re.compile(r"(?<=\)), +")
+_LAYOUT = Layout(r"[\d.]+\t[\d.]+\t[^\t]+\t.* <=", only_rows=True)
 _COUNT = re.compile(r"(\d{1,9})(\.0*)?")
 _UNSAFE_RELATION = re.compile(r"[\s(]|^$")
 _UNSAFE_ENTITY = re.compile(rf"\s|^[A-Z](,|$)|,[A-Z]$|^{ITSELF}$|^$")
@@ -91,7 +93,7 @@ def read_rules(path: PathLike) -> tuple[RuleTable, RuleOrigin]:
     data = read_bytes(path)
     side_car = _read_side_car(path, _digest(data))
     coder, cells, skipped = _Coder(), array("i"), []
-    for number, line in numbered_lines(decode(data, str(path))):
+    for number, line in numbered_lines(_LAYOUT.restored(decode(data, str(path)))):
         if not line.strip() or line.startswith("#"):
             continue
         try:

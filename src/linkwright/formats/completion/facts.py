@@ -20,8 +20,7 @@ from linkwright.formats.graphs.triple_rows import (
     DESCRIPTION,
     LABEL,
     SKIPPED,
-    file_lines,
-    tab_fields,
+    file_fields,
     triple_columns,
     unbracketed,
     unquoted,
@@ -78,7 +77,7 @@ def read_facts(path: PathLike, *, held_out: bool = False) -> Facts:
     if is_openke(path):
         facts = Facts(read_openke(path))
     elif _is_plain(path):
-        facts = _from_rows(tab_fields(file_lines(path), list(EDGES)).frame, path, held_out)
+        facts = _from_rows(file_fields(path, list(EDGES)).frame, path, held_out)
     else:
         reader = None if format_suffix(path) in _PLAIN_SUFFIXES else find_reader(path)
         facts = _from_entities((reader or read_triples)(path))

@@ -6,9 +6,11 @@ from collections.abc import Collection
 from linkwright.core.errors import InputError
 from linkwright.core.paths import PathRule
 from linkwright.core.system.files import PathLike
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.io.streams import decode, numbered_lines, read_bytes
 
 _INVERSE_SUFFIXES = ("_inv", "_inverse", "_reverse", "^-1")
+_LAYOUT = Layout(r"[\d.]+\t[^\t]+\t", only_rows=True)
 _RULE_LINE = "a rule: its score, head relation and body relations, with tabs between"
 _PATH_LINE = "a path: its score, triple and hops (a blank line must come before a rule)"
 
@@ -22,7 +24,7 @@ def read_interpretability(path: PathLike, relations: Collection[str] = ()) -> di
     scores: dict[PathRule, float] = {}
     turned: dict[PathRule, float] = {}
     rule: PathRule | None = None
-    for number, line in numbered_lines(decode(read_bytes(path), str(path))):
+    for number, line in numbered_lines(_LAYOUT.restored(decode(read_bytes(path), str(path)))):
         fields = [field.strip() for field in line.strip().split("\t")]
         if not any(fields):
             rule = None

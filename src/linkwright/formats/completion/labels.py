@@ -1,10 +1,8 @@
 """Names to show for the ids of a graph's entities and relations."""
 
-import polars as pl
-
 from linkwright.core.errors import InputError
 from linkwright.core.system.files import PathLike
-from linkwright.formats.graphs.triple_rows import file_lines, tab_fields
+from linkwright.formats.graphs.triple_rows import file_fields
 from linkwright.formats.io.streams import decode, format_suffix, read_bytes
 from linkwright.formats.tables.json_rows import read_values
 
@@ -12,9 +10,7 @@ from linkwright.formats.tables.json_rows import read_values
 def read_labels(path: PathLike) -> dict[str, str]:
     """Read `id<TAB>label` lines, or JSON: `{id: label}` or, as in CoDEx, `{id: {"label": ...}}`."""
     if format_suffix(path) != ".json":
-        rows = tab_fields(file_lines(path), ["id", "label"]).frame
-        if rows["id"].str.contains('^".*"$').all():  # saved with every field in quotes
-            rows = rows.select(pl.all().str.replace('^"(.*)"$', "${1}").str.replace_all('""', '"'))
+        rows = file_fields(path, ["id", "label"]).frame
         return dict(rows.reverse().iter_rows())  # an id's first label stands
     match read_values(decode(read_bytes(path), str(path)), str(path)):
         case [(dict() as entries, _)]:

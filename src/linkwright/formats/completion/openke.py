@@ -7,7 +7,10 @@ import polars as pl
 from linkwright.core.errors import InputError
 from linkwright.core.system.files import PathLike
 from linkwright.formats.graphs.triple_rows import file_lines, tab_fields
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.tables.table import Table, first_true
+
+_LAYOUT = Layout(r".+\s\d+\s*$")
 
 
 def is_openke(path: PathLike) -> bool:
@@ -38,7 +41,7 @@ def _names(path: Path) -> dict[str, str]:
 
 
 def _counted_lines(path: PathLike) -> Table:
-    lines = file_lines(path)
+    lines = file_lines(path, _LAYOUT)
     count = lines.frame.height - 1
     if count < 1:
         raise InputError(path, "expected a count, then that many lines")

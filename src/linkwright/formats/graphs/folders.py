@@ -12,17 +12,19 @@ from linkwright.core.graph import EDGES, LITERALS
 from linkwright.core.system.files import PathLike
 from linkwright.formats.graphs.triple_rows import (
     entities_of,
+    file_fields,
     file_lines,
-    tab_fields,
     unbracketed,
     unquoted,
 )
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.io.streams import COMPRESSIONS
 from linkwright.formats.tables.table import Table, first_true
 
 _SIDE_FILE = re.compile(rf"(?:rel_)?triples_([12])(?:{'|'.join(map(re.escape, COMPRESSIONS))})?")
 # OpenEA puts tabs between the fields; DBP15K writes N-Triples, though not always valid ones.
 _ATTRIBUTE = r"^(?<node><[^>\t]*>|[^\t]+)[\t ](?<attribute><[^>\t]*>|[^\t]+)[\t ](?<value>.*)$"
+_ATTRIBUTES = Layout(r"<[^>]*> <[^>]*> |[^\t]+\t[^\t]+\t", literals=True)
 
 
 def read_graph_pair(folder: PathLike) -> tuple[Entities, Entities]:
@@ -50,7 +52,7 @@ def folder_side(path: PathLike) -> str | None:
 def read_graph_side(path: PathLike) -> Entities:
     """Read one graph's triples, with the files of ids and attributes beside them."""
     file, side = Path(path), folder_side(path)
-    triples = tab_fields(file_lines(file), list(EDGES))
+    triples = file_fields(file, list(EDGES))
     edges = triples.frame.with_columns(unbracketed(*EDGES))
     literals = _attributes(_find(file.parent, _attribute_files(file.parent, side)))
     listed: list[str] = []
@@ -97,7 +99,7 @@ def _attribute_files(folder: Path, side: str | None) -> list[str]:
 def _attributes(file: Path | None) -> pl.DataFrame:
     if file is None:
         return unquoted(pl.DataFrame(schema=LITERALS))
-    lines = file_lines(file)
+    lines = file_lines(file, _ATTRIBUTES)
     text = lines.frame["text"]
     rows = text.str.extract_groups(_ATTRIBUTE).struct.unnest()
     spaced = text.str.contains(r"^<[^>]*> <[^>]*> ")
@@ -107,7 +109,7 @@ def _attributes(file: Path | None) -> pl.DataFrame:
 
 
 def _codes(file: Path) -> dict[str, str]:
-    table = tab_fields(file_lines(file), ["number", "name"])
+    table = file_fields(file, ["number", "name"])
     numbers = table.frame["number"]
     if (row := first_true(~numbers.is_first_distinct())) is not None:
         raise table.error(row, f"the number {numbers[row]} is given twice")

@@ -9,6 +9,7 @@ import polars as pl
 from linkwright.core.entities import Entities, Origin
 from linkwright.core.errors import InputError
 from linkwright.core.system.files import PathLike
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.io.streams import (
     decode,
     format_suffix,
@@ -20,6 +21,7 @@ from linkwright.formats.tables.header_words import is_header_word
 
 _ID = r" *[^\s|,;\d]*\d[^\s|,;]* *"
 _LINE = re.compile(rf"{_ID}(\|{_ID})*\|\|[^|]")
+_LAYOUT = Layout(_LINE.pattern, only_rows=True)
 _SAMPLE_LINES = 50
 
 
@@ -27,7 +29,8 @@ def is_medic(path: PathLike) -> bool:
     """Tell this layout from prose, and from a table with bars between its cells."""
     if format_suffix(path) not in (".txt", ".dict", "") or not Path(path).is_file():
         return False
-    lines = [line for line in read_start(path).splitlines() if line.strip()][:_SAMPLE_LINES]
+    head = _LAYOUT.start(read_start(path))
+    lines = [line for line in head.splitlines() if line.strip()][:_SAMPLE_LINES]
     if not lines or is_header_word(lines[0].partition("|")[0]) or not _LINE.match(lines[0]):
         return False
     return 2 * sum(bool(_LINE.match(line)) for line in lines) >= len(lines)
@@ -37,10 +40,10 @@ def read_medic(path: PathLike) -> Entities:
     """Read concepts under their first ids. Lines that share a first id are one concept."""
     name = os.fspath(path)
     concepts: dict[str, tuple[dict[str, None], dict[str, None]]] = {}
-    for number, line in numbered_lines(decode(read_bytes(path), name)):
+    for number, line in numbered_lines(_LAYOUT.restored(decode(read_bytes(path), name))):
         if not line.strip():
             continue
-        before, _, after = line.partition("||")
+        before, _, after = line.strip().partition("\t")[0].partition("||")
         ids, names = _items(before), _items(after)
         if not ids or not names:
             raise InputError(name, "expected `id|other ids||name|other names`", number)

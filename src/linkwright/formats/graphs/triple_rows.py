@@ -13,7 +13,8 @@ from linkwright.core.errors import InputError
 from linkwright.core.graph import EDGES, LITERALS, Graph
 from linkwright.core.system.files import PathLike
 from linkwright.formats.graphs.fragments import readable_names
-from linkwright.formats.io.streams import decode, numbered_lines, read_bytes
+from linkwright.formats.io.layouts import Layout, fields
+from linkwright.formats.io.streams import decode, read_bytes
 from linkwright.formats.tables.table import Table, first_true, trimmed
 
 LABEL = r"(?i)(^|[/#:])(label|name|title|pref_?label)$"
@@ -39,21 +40,26 @@ def triple_columns(header: Sequence[str]) -> list[str] | None:
     return [names[0] for names in found] if all(found) else None
 
 
-def file_lines(path: PathLike) -> Table:
+def file_lines(path: PathLike, layout: Layout) -> Table:
     """Return the lines that are neither blank nor comments, as the column `text`."""
     name = os.fspath(path)
-    lines = pl.Series("text", [line for _, line in numbered_lines(decode(read_bytes(path), name))])
+    lines = pl.Series("text", layout.restored(decode(read_bytes(path), name)).split("\n"))
     numbers = pl.int_range(1, len(lines) + 1, eager=True)
     return Table(name, lines.to_frame(), numbers).keep(~lines.str.contains(SKIPPED))
 
 
+def file_fields(path: PathLike, names: Sequence[str]) -> Table:
+    """Read a file in which every line has these fields."""
+    return tab_fields(file_lines(path, fields(len(names))), names)
+
+
 def tab_fields(lines: Table, names: Sequence[str]) -> Table:
     """Split lines into exactly these fields, none of them blank."""
-    fields = lines.frame["text"].str.strip_chars_end().str.split("\t")
-    if (row := first_true(fields.list.len() != len(names))) is not None:
+    cells = lines.frame["text"].str.strip_chars_end().str.split("\t")
+    if (row := first_true(cells.list.len() != len(names))) is not None:
         cause = f"expected {len(names)} fields with tabs between ({', '.join(names)})"
-        raise lines.error(row, f"{cause}, not {len(fields[row])}")
-    frame = pl.DataFrame({name: fields.list.get(place) for place, name in enumerate(names)})
+        raise lines.error(row, f"{cause}, not {len(cells[row])}")
+    frame = pl.DataFrame({name: cells.list.get(place) for place, name in enumerate(names)})
     return filled(Table(lines.name, frame, lines.lines))
 
 

@@ -22,6 +22,7 @@ from linkwright.formats.graphs.triple_rows import (
     tab_fields,
     triple_columns,
 )
+from linkwright.formats.io.layouts import fields
 from linkwright.formats.io.streams import format_suffix, numbered_lines, read_start
 from linkwright.formats.tables.files import load_table
 from linkwright.formats.tables.header_words import is_header_word
@@ -62,12 +63,8 @@ def read_triples(path: PathLike) -> Entities:
     else:
         headed = bool(first) and _is_header(first[0])
         names = distinct_names(_cells(first[0])) if headed else list(EDGES)
-        lines = file_lines(path)
-        titles = _count_titles(lines.frame["text"].head(_SAMPLE_LINES).to_list())
-        rows = tab_fields(lines.after(titles + headed), names)
-        # No head is a literal, so quotes round it come from a program that quotes every field.
-        quoted = rows.frame.to_series().str.contains('^".*"$').all()
-        triples = triples_of(_without_quotes(rows) if quoted else rows)
+        lines = file_lines(path, fields(len(names)))
+        triples = triples_of(tab_fields(lines.after(headed), names))
     if triples.is_empty():
         raise InputError(path, "there are no triples")
     return entities_of(*split_literals(triples), Path(path).name)
@@ -83,11 +80,6 @@ def triples_of(table: Table) -> pl.DataFrame:
         warn(f"{table.name}: only the triples are read, not {', '.join(unused)}")
     frame = pl.DataFrame(dict(zip(EDGES, (table.frame[name] for name in columns), strict=True)))
     return filled(Table(table.name, frame, table.lines)).frame
-
-
-def _without_quotes(table: Table) -> Table:
-    bare = pl.all().str.replace(r'^"(.*)"$', "${1}").str.replace_all('""', '"')
-    return Table(table.name, table.frame.select(bare), table.lines)
 
 
 def _first_lines(path: PathLike) -> list[str]:

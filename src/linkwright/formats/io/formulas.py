@@ -40,7 +40,8 @@ def without_formulas(results: pl.DataFrame, path: PathLike | None) -> pl.DataFra
 
 def as_written(results: pl.DataFrame) -> pl.DataFrame:
     """Take off the marks of `without_formulas`. Input tables never had them, and keep theirs."""
-    texts = (column for column in results if column.dtype == pl.String)
+    filled = (column for column in results if column.null_count() < len(column))
+    texts = (c for c in filled if c.dtype == pl.String and c.str.starts_with("'").any())
     return results.with_columns(
         column.str.slice(1).zip_with(_is_formula(column, marks="+"), column) for column in texts
     )

@@ -33,6 +33,7 @@ COMPRESSIONS = {
     ".bz2": _Compression(rb"BZh\d(1AY&SY|\x17rE8P)", bz2.open, bz2.compress),
 }
 _SAMPLE_BYTES = 1 << 20
+_FENCE = re.compile(r"```[\w-]*+ *+(?=[\r\n])")
 
 
 def plain_name(path: PathLike) -> str:
@@ -103,8 +104,12 @@ def write_bytes(path: PathLike, data: bytes) -> None:
         scratch.write_bytes(compression.compress(data) if compression else data)
 
 
-def decode(data: bytes, name: str) -> str:
-    """Return a file's text, less any byte order mark. Valid UTF-8 is always read as UTF-8."""
+def decode(data: bytes, name: str, *, whole: bool = False) -> str:
+    """Return a file's text, less any byte order mark. Valid UTF-8 is always read as UTF-8.
+
+    Args:
+        whole: Keep a code fence round the text, which data gets when it is copied from Markdown.
+    """
     text = None
     if b"\0" not in data[:1024]:
         with suppress(UnicodeDecodeError):
@@ -112,19 +117,25 @@ def decode(data: bytes, name: str) -> str:
     if text is None:
         text = _decode_other(data, name)
     # DOS programs end a file with Ctrl-Z.
-    return text.lstrip("\ufeff").removesuffix("\x1a")
+    text = text.lstrip("\ufeff").removesuffix("\x1a")
+    return text if whole else _unfenced(text)
 
 
 def peek(data: bytes) -> str:
     """Return the start of the text, roughly and in silence, to recognise its format by."""
     encoding = encoding_of(data) if is_marked(data) else None
-    return data[:_SAMPLE_BYTES].decode(encoding or "utf-8", "replace").lstrip("\ufeff")
+    return _unfenced(data[:_SAMPLE_BYTES].decode(encoding or "utf-8", "replace").lstrip("\ufeff"))
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """Count lines from 1. Unlike `splitlines`, this leaves Unicode's separators in the text."""
     lines = text.split("\n" if "\n" in text else "\r")
     return enumerate((line.rstrip("\r") for line in lines), 1)
+
+
+def _unfenced(text: str) -> str:
+    opening = _FENCE.match(text)
+    return text[opening.end() :].rstrip().removesuffix("```") if opening else text
 
 
 def _unpack(stream: io.BufferedIOBase, limit: int, path: PathLike) -> bytes:

@@ -7,15 +7,17 @@ import polars as pl
 
 from linkwright.core.errors import InputError, LinkwrightError, warn
 from linkwright.core.system.files import PathLike
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.io.streams import decode, numbered_lines, read_bytes
 
 _SENSE = r"(?>\S+%\d:\d\d:\d\d:\S*|(bn|wn):\d{8}[nvars])"
 _LINE = re.compile(rf"\s*[^\s[{{]\S*(\s+{_SENSE})+\s*|\s*\S*d\d+\.s\d+\.t\d+( +\S+)*\s*")
+_LAYOUT = Layout(rf"\s*[^\s,;]+\s+{_SENSE}|\s*\S*d\d+\.s\d+\.t\d+\s", only_rows=True)
 
 
 def looks_like(head: str) -> bool:
     """Say whether the text begins with keys, and not with a table's header."""
-    lines = [line for line in head.splitlines()[:200] if line.strip()]
+    lines = [line for line in _LAYOUT.start(head).splitlines()[:200] if line.strip()]
     keys = [bool(_LINE.fullmatch(line[:2000])) for line in lines]
     return bool(keys) and keys[0] and 2 * sum(keys) >= len(keys)
 
@@ -36,7 +38,7 @@ def read_sense_keys(path: PathLike) -> pl.DataFrame:
     """
     name = os.fspath(path)
     pairs, bare = [], []
-    for number, line in numbered_lines(decode(read_bytes(path), name)):
+    for number, line in numbered_lines(_LAYOUT.restored(decode(read_bytes(path), name))):
         if cells := line.split():
             pairs += [(cells[0], key) for key in cells[1:]]
             if len(cells) == 1:

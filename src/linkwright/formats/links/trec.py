@@ -6,6 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from linkwright.core.errors import InputError
+from linkwright.formats.io.layouts import Layout
 from linkwright.formats.io.streams import decode, numbered_lines
 from linkwright.formats.links.link_numbers import numbers
 from linkwright.formats.links.relations import EXACT, NEGATED
@@ -13,25 +14,29 @@ from linkwright.formats.tables.records import from_rows
 
 _SKIPPED = r"\A(?:\s|#[^\r\n]*+)*+"
 _END = r"[ \t]*(?:[\r\n]|\Z)"
-_RUN = re.compile(rf"{_SKIPPED}\S+[ \t]+[Qq]?0[ \t]+\S+[ \t]+\d+[ \t]+[-+.\deE]+[ \t]+\S+{_END}")
-_QRELS = re.compile(r"\s*\S+\s+[Qq]?0\s+\S+\s+-?\d+(\.0)?\s*")
+_PAIR = r"\S+[ \t]+[Qq]?0(?:\.0)?[ \t]+\S+[ \t]+-?\d+(?:\.0)?"
+_RUN = re.compile(rf"{_SKIPPED}{_PAIR}[ \t]+[-+.,\deE]+[ \t]+\S+{_END}")
+_QRELS = re.compile(rf"\s*{_PAIR}\s*")
+_LAYOUT = Layout(rf"\s*{_PAIR}", only_rows=True)
 _SAMPLE_LINES = 100
 
 
 def is_run(head: str) -> bool:
     """Say whether text that starts so is a system's rankings."""
-    return bool(_RUN.match(head))
+    return bool(_RUN.match(_LAYOUT.start(head)))
 
 
 def looks_like(head: str) -> bool:
     """Recognise either kind of file."""
+    head = _LAYOUT.start(head)
     lines = [line for line in head.splitlines()[:_SAMPLE_LINES] if line.strip() and line[0] != "#"]
-    return is_run(head) or (bool(lines) and all(_QRELS.fullmatch(line[:999]) for line in lines))
+    whole = [line[:999] for line in lines if len(line.split()) >= 4]  # the reader names the others
+    return is_run(head) or (2 * len(whole) > len(lines) and all(map(_QRELS.fullmatch, whole)))
 
 
 def read(data: bytes, name: str) -> pl.DataFrame:
     """Return the pairs. As in trec_eval, scores order a run, and a grade below 1 is a no."""
-    lines = numbered_lines(decode(data, name))
+    lines = numbered_lines(_LAYOUT.restored(decode(data, name)))
     rows = {at: line.split() for at, line in lines if line.strip() and line[0] != "#"}
     if not rows:
         raise InputError(name, "the file is empty")

@@ -34,7 +34,7 @@ def read(data: bytes, name: str, *, separator: str) -> Table:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = _find_separator(text[:_SAMPLE_CHARACTERS], separator)
-    regular = _is_regular(text, separator)
+    regular = _is_regular(text, separator) and not _is_spaced(text[:_SAMPLE_CHARACTERS], separator)
     if regular and (table := _read_quickly(text, name, separator)):
         return table
     try:
@@ -75,6 +75,12 @@ def _find_separator(sample: str, suggested: str) -> str:
 
     best = max(dict.fromkeys(suggested + _SEPARATORS), key=fitness)
     return best if fitness(best)[0] > 0 else suggested
+
+
+def _is_spaced(sample: str, separator: str) -> bool:
+    """Tell whether a space follows every separator, and so is no part of the cells."""
+    tight = re.search(rf"{re.escape(separator)}[^ \r\n]", sample)
+    return not tight and f"{separator} " in sample.lstrip().partition("\n")[0]
 
 
 def _is_regular(text: str, separator: str) -> bool:

@@ -26,6 +26,7 @@ from linkwright.formats.tables.table import Table, first_true
 from linkwright.formats.tables.workbook import MARK, Workbook, as_shown
 
 _TOP = 10  # rows in which a header is looked for
+_LISTED = 200
 _MAX_ROWS = 1_048_576
 _MAX_COLUMNS = 16_384
 _MAX_CHARACTERS = 32_767
@@ -110,6 +111,7 @@ def _chosen(grids: dict[str, pl.DataFrame], book: Workbook, name: str) -> str:
     for fits in (
         lambda sheet: not book.is_ours(sheet),
         lambda sheet: grids[sheet].height > 1,
+        lambda sheet: not any(_lists(grids[sheet], headers[s]) for s in grids if s != sheet),
         # Notes are lines of text, or keys beside their values.
         lambda sheet: grids[sheet].width > 2 or _names_columns(headers[sheet]),
         lambda sheet: grids[sheet].width > 1 or sheet == book.active,
@@ -128,6 +130,12 @@ def _chosen(grids: dict[str, pl.DataFrame], book: Workbook, name: str) -> str:
 def _header(grid: pl.DataFrame) -> set[str]:
     rows = [{cell.strip().casefold() for cell in row if cell} for row in grid.head(_TOP).rows()]
     return max(rows, key=len)
+
+
+def _lists(grid: pl.DataFrame, header: set[str]) -> bool:
+    """Tell a sheet that explains the columns of another, by their names down one of its own."""
+    columns = ({cell.strip().casefold() for cell in c.head(_LISTED) if cell} for c in grid[:, :2])
+    return any(len(cells & header) > max(len(cells) / 2, 1) for cells in columns)
 
 
 def _names_columns(row: set[str]) -> bool:

@@ -3,6 +3,8 @@
 import ast
 import json
 import logging
+import math
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,6 +24,7 @@ HeaderTest = Callable[[Table], bool]
 
 _TOP_ROWS = 50
 _TITLE_ROWS = 8
+_TOTAL = re.compile(r"(?i)((grand )?tota(l[es]?|al)|sum(me|a)?|gesamt|razem|итого|合计|合計):?")
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
 _LIST = rf"^\[\s*(?:{_QUOTED}(?:\s*,\s*{_QUOTED})*)?\s*\]$"
 
@@ -65,6 +68,7 @@ def find_table(grid: Table, has_header: HeaderTest) -> Table:
     for given, count in Counter(header).items():
         if given and count > 1:
             warn(f"{table.name}: the header {given!r} is repeated; later copies are numbered")
+    table = _without_total(table)
     frame = frame_of([lists_from_text(column) for column in table.frame], header)
     return replace(table, frame=frame, headed=True)
 
@@ -109,6 +113,29 @@ def _is_title(rows: list[list[str | None]], lines: list[int]) -> bool:
     if row[0] and "0" in shape(row[0]) and shape(row[0]) == shape(rows[first_full][0] or ""):
         return False
     return len(cells) == 1 or set_apart
+
+
+def _without_total(table: Table) -> Table:
+    """Drop a last row that is called a total, if it is one: Total is also a company."""
+    last = table.frame.height - 1
+    cells = [cell.strip() for cell in table.frame.row(last) if cell] if last > 1 else []
+    if not cells or not _TOTAL.fullmatch(cells[0]):
+        return table
+    if not any(map(_adds_up, table.frame)):
+        return table
+    logger.info("%s: skipped the total on %s", table.name, table.place(last))
+    return table.keep(pl.int_range(last + 1, eager=True) < last)
+
+
+def _adds_up(column: pl.Series) -> bool:
+    if column.dtype != pl.String or not re.fullmatch(r"[\W\d]+", column[-1] or ""):
+        return False
+    for point in ".,":
+        digits = column.str.replace_all(rf"[^-\d{point}]", "").str.replace(",", ".")
+        numbers = digits.cast(pl.Float64, strict=False)
+        if numbers[-1] and math.isclose(numbers[:-1].sum(), numbers[-1], rel_tol=1e-4):
+            return True
+    return False
 
 
 def _refuse_ragged(table: Table) -> None:

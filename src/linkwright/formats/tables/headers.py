@@ -32,7 +32,7 @@ def under_groups(groups: Row, names: Row, below: Sequence[Row]) -> list[str | No
     own = [name for name in names if name]
     if not all(merged[1:]) or 2 * len(own) < len(merged):  # a saved index has no name
         return None
-    lower, upper = sum(map(is_header_word, set(own))), sum(map(is_header_word, given))
+    lower, upper = sum(map(_is_name, set(own))), sum(map(_is_name, given))
     repeats = _recurs(names, below)
     unlike_values = any(names[place] for place in _valued(below))
     is_wide = not upper and 3 * len(set(given)) <= 2 * len(groups)
@@ -77,6 +77,10 @@ def _describes(header: Row, rows: Sequence[Row]) -> bool:
         not row[0] and len(filled) == sum(map(bool, valued))
     )
     return units or (echoes >= 2 and 2 * echoes >= len(filled))
+
+
+def _is_name(cell: str) -> bool:
+    return is_header_word(cell) or bool(re.fullmatch(r"[a-z_]+_id(_[a-z]+)?", cell))
 
 
 def _recurs(row: Row, below: Sequence[Row]) -> bool:

@@ -155,10 +155,11 @@ def _from_document(document: dict[str, Any], name: str) -> Table:
         logger.info("%s: reading the rows under %r", name, holders[0])
         return _from_values(document[holders[0]], name)
     if values and all(isinstance(value, dict) for value in values):
-        if all(value.keys() == values[0].keys() for value in values) and all(
-            key.isdigit() for key in values[0]
-        ):  # pandas' default: each column maps row numbers to values
-            rows = [{column: cells[key] for column, cells in document.items()} for key in values[0]]
+        shared = not any(values) or all(value.keys() & values[0] for value in values)
+        if shared and all(map(str.isdigit, values[0])):
+            # pandas' default: each column maps row numbers to values
+            keys = dict.fromkeys(key for value in values for key in value)
+            rows = [{column: cells.get(key) for column, cells in document.items()} for key in keys]
         else:
             rows = [{"id": key, **value} for key, value in document.items()]
     elif "id" in map(str.lower, document) or "source_id" in document:

@@ -6,6 +6,7 @@ import polars as pl
 
 from linkwright.core.entities import Entities, Origin
 from linkwright.core.errors import InputError, warn
+from linkwright.formats.annotated.offsets import composed_if_counted_so
 from linkwright.formats.annotated.passages import passage_keys
 from linkwright.formats.tables import columns
 from linkwright.formats.tables.header_words import header_key
@@ -120,7 +121,7 @@ def _placed(table: Table, roles: dict[str, str]) -> tuple[pl.DataFrame, list[str
         columns.without_float_tails(trimmed(given["id"]), table.name),
         *(_offsets(given[role], passages) for role in ("start", "end")),
         text=passages.replace_strict(texts, pl.int_range(len(texts), eager=True)).cast(pl.Int64),
-    ).with_columns(document=trimmed(given["document"]))
+    ).with_columns(document=columns.without_float_tails(trimmed(given["document"]), table.name))
     rows = rows.with_columns(pl.col("document").fill_null((pl.col("text") + 1).cast(pl.String)))
     distinct = rows.select("document", "text").unique(maintain_order=True)
     keys = distinct.with_columns(key=pl.Series(passage_keys(distinct.rows()), dtype=pl.String))
@@ -128,6 +129,10 @@ def _placed(table: Table, roles: dict[str, str]) -> tuple[pl.DataFrame, list[str
     rows = rows.with_columns(id=pl.coalesce("id", pl.format("{}:{}-{}", "key", "start", "end")))
     _check(table, given, rows, passages.str.len_chars() if "text" in roles else None)
     listed = texts.to_list()
+    loose = (texts != texts.str.normalize("NFC")).arg_true()
+    marked = rows.filter(pl.col("text").is_in(loose.cast(pl.Int64).implode())).group_by("text")
+    for text, starts, ends in marked.agg("start", "end").iter_rows():
+        listed[text] = composed_if_counted_so(listed[text], list(zip(starts, ends, strict=True)))
     spans = rows.select("text", "start", "end").iter_rows()
     surfaces = [listed[text][start:end] if "text" in roles else None for text, start, end in spans]
     return rows.with_columns(mention=pl.Series(surfaces, dtype=pl.String)), listed
