@@ -110,6 +110,14 @@ def test_sigterm_leaves_no_temporary_file(tmp_path):
     assert (done.returncode, done.stderr, list(tmp_path.iterdir())) == (-signal.SIGTERM, b"", [])
 
 
+@pytest.mark.parametrize(("name", "code"), [("SIGTERM", -signal.SIGTERM), ("SIGINT", 130)])
+def test_a_signal_that_lands_in_a_callback_still_ends_the_job(tmp_path, name, code):
+    callback = f"__import__('ctypes').CFUNCTYPE(None)(lambda: signal.raise_signal(signal.{name}))"
+    wait = "[__import__('time').sleep(0.01) for _ in range(6000)]"
+    done = run_command(f"with atomic_file('links.tsv'): {callback}(); {wait}", cwd=tmp_path)
+    assert (done.returncode, done.stderr, list(tmp_path.iterdir())) == (code, b"", [])
+
+
 def test_serve_index_and_train_take_a_named_table(cli, tmp_path, monkeypatch):
     names = [
         f"{colour} {thing}" for colour in ("red", "blue") for thing in ("lamp", "desk", "sofa")

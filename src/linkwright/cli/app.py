@@ -1,5 +1,6 @@
 """The `linkwright` command: its subcommands, and how problems reach the terminal."""
 
+import _thread
 import atexit
 import errno
 import gc
@@ -35,6 +36,7 @@ _COMMANDS = (
 )
 # Imports make many objects and little garbage, which Python would search for again and again.
 _OBJECTS_PER_COLLECTION = 200_000
+_PAUSE_SECONDS = 0.01
 
 
 def make_app(wanted: str | None = None) -> typer.Typer:
@@ -141,15 +143,27 @@ def _tidying_on_signals() -> Iterator[None]:
         signal.signal(number, signal.SIG_DFL)  # a second one does not wait
         raise _Terminated(number)
 
+    def ask_again(lost: "sys.UnraisableHookArgs") -> None:
+        """Python drops what is raised in a finaliser, or in a callback such as Numba's."""
+        error = lost.exc_value
+        if not isinstance(error, _Terminated | KeyboardInterrupt):
+            return usual_hook(lost)
+        number = error.args[0] if isinstance(error, _Terminated) else signal.SIGINT
+        if number in caught:
+            signal.signal(number, stop)
+        return threading.Timer(_PAUSE_SECONDS, _thread.interrupt_main, [number]).start()
+
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     is_main = threading.current_thread() is threading.main_thread()
     caught = [n for n in numbers if is_main and signal.getsignal(n) == signal.SIG_DFL]
     for number in caught:
         signal.signal(number, stop)
+    usual_hook, sys.unraisablehook = sys.unraisablehook, ask_again
     try:
         yield
     except _Terminated as terminated:
         signal.raise_signal(terminated.args[0])
     finally:
+        sys.unraisablehook = usual_hook
         for number in caught:
             signal.signal(number, signal.SIG_DFL)
