@@ -71,9 +71,11 @@ class Entities(Sequence[Entity]):
         graph: Graph | None = None,
         origin: Origin | None = None,
     ) -> None:
+        given = table.schema
         self.table = table.with_columns(
-            (pl.col(name) if name in table.columns else pl.lit(None)).cast(dtype).alias(name)
+            (pl.col(name) if name in given else pl.lit(None)).cast(dtype).alias(name)
             for name, dtype in SCHEMA.items()
+            if given.get(name) != dtype
         ).select(*SCHEMA)
         self.properties = pl.DataFrame() if properties is None else properties
         self.texts = texts

@@ -34,7 +34,7 @@ from linkwright.linkers.mentions.knowledge import Knowledge, is_searchable
 from linkwright.linkers.mentions.languages import Languages
 from linkwright.linkers.mentions.learnt_aliases import LearntAliases
 from linkwright.linkers.mentions.matcher import THRESHOLD, PartMatcher
-from linkwright.linkers.mentions.model import MentionModel, shares
+from linkwright.linkers.mentions.model import MentionModel, shares, units_of
 from linkwright.linkers.mentions.negation import negated
 from linkwright.linkers.mentions.search import Search
 from linkwright.linkers.mentions.training import learn_from_gold, read_gold
@@ -317,8 +317,9 @@ def _judged(pairs: pl.DataFrame, model: MentionModel, found: pl.Series | None) -
     if found is None:
         return pairs.with_columns(probability=model.probabilities(pairs), found=0.0)
     chance = found.cast(pl.Float64).gather(pairs["mention"])
+    share = shares(units_of(pairs), pairs["score"].to_numpy())
     return pairs.with_columns(
-        probability=chance * shares(pairs), found=chance.log(), score=pairs["score"] + chance.log()
+        probability=chance * share, found=chance.log(), score=pairs["score"] + chance.log()
     )
 
 

@@ -1,12 +1,13 @@
 """A pair's score as a sum of named terms, and the probability that it is right."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from linkwright.core.arrays import Floats
+from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.core.system.turns import give_way
 from linkwright.pipeline.judge import Judge, shipped_judges
 
@@ -36,58 +37,82 @@ class MentionModel:
         judges, mode = shipped_judges(__package__), "meaning" if with_encoder else "wording"
         return cls(judges[f"ranking by {mode}"], judges[f"confidence by {mode}"])
 
-    def score(self, pairs: pl.DataFrame) -> pl.Series:
+    def score(self, pairs: pl.DataFrame) -> Floats:
         """Return the sum of the terms, rounded so that equal pairs tie."""
+        start = np.full(pairs.height, self.ranking.intercept)
+        return self.added(start, columns_of(pairs, self.ranking))
+
+    def added(self, scores: Floats, features: Mapping[str, Floats]) -> Floats:
+        """Return scores with the terms of some more features."""
         give_way()
-        return pl.Series("score", self.ranking.log_odds(columns_of(pairs, self.ranking)).round(9))
+        weights = self.ranking.weights
+        terms = (weights[name] * values for name, values in features.items() if weights.get(name))
+        return np.round(sum(terms, scores), 9)
 
     def probabilities(self, pairs: pl.DataFrame) -> Floats:
         """Return the chance of each scored pair. Rows come by `unit`, best first.
 
         The best candidate and its namesakes divide one chance among them, by their scores.
         """
-        units = np.cumsum(pairs["unit"].is_first_distinct().to_numpy()) - 1
-        top = self.confidence.probabilities(self.standing(pairs))[units]
-        share, leading = shares(pairs), namesakes(pairs).to_numpy()
+        units, leading = units_of(pairs), namesakes(pairs)
+        top = self.confidence.probabilities(self._standing(pairs, units, leading))[units]
+        share = shares(units, pairs["score"].to_numpy())
         ours, theirs = (np.bincount(units, share * each)[units] for each in (leading, ~leading))
         others = np.minimum(top / ours, (1 - top) / np.maximum(theirs, 1e-300))
-        contrasts = (pairs["opposite"] + pairs["other_number"]).to_numpy() > 0
+        contrasts = pairs["opposite"].to_numpy() + pairs["other_number"].to_numpy() > 0
         most = np.where(contrasts, _MOST_FOR_A_CONTRAST, 1)
         return np.asarray(np.clip(share * np.where(leading, top / ours, others), 0, most))
 
     def standing(self, pairs: pl.DataFrame) -> pl.DataFrame:
         """Return each unit's first row, with the `lead` of it and its namesakes, in log-odds."""
-        first, leading = pairs["unit"].is_first_distinct(), namesakes(pairs).to_numpy()
-        best, units = pairs.filter(first), first.cum_sum().to_numpy() - 1
-        top = best["score"].to_numpy()
-        odds = np.exp(pairs["score"].to_numpy() - top[units])
+        units = units_of(pairs)
+        found = self._standing(pairs, units, namesakes(pairs))
+        return pairs[_firsts(units)].with_columns(lead=found["lead"], main_name=found["main_name"])
+
+    def _standing(self, pairs: pl.DataFrame, units: Ints, leading: Mask) -> dict[str, Floats]:
+        firsts, scores = _firsts(units), pairs["score"].to_numpy()
+        best = {name: each[firsts] for name, each in columns_of(pairs, self.confidence).items()}
+        top = scores[firsts]
+        odds = np.exp(scores - top[units])
         # Namesakes count as one, so that a twin makes the best candidate no surer.
         rivals = np.bincount(units, odds * ~leading) + math.exp(-_CLEAR_LEAD)
         chance = _CHANCE_SHARE * sum(self.ranking.weights[name] for name in _OF_THE_SAME_NAME)
-        return best.with_columns(
-            lead=-np.logaddexp(np.log(rivals), chance - top),
-            main_name=pl.col("exact") * pl.col("preferred"),
-        )
+        return best | {
+            "lead": -np.logaddexp(np.log(rivals), chance - top),
+            "main_name": (pairs["exact"].to_numpy() * pairs["preferred"].to_numpy())[firsts],
+        }
 
 
 def columns_of(pairs: pl.DataFrame, judge: Judge) -> dict[str, Floats]:
     """Return the features that a judge weighs as arrays, which it reads more quickly."""
-    return {each.name: each.to_numpy() for each in pairs if each.name in judge.weights}
+    return {name: pairs[name].to_numpy() for name in pairs.columns if name in judge.weights}
 
 
-def shares(pairs: pl.DataFrame) -> Floats:
-    """Return the softmax of `score` within each `unit`."""
-    odds = (pl.col("score") - pl.col("score").max().over("unit")).exp()
-    return (
-        pairs.select("unit", odds=odds)
-        .select(pl.col("odds") / pl.col("odds").sum().over("unit"))
-        .to_series()
-        .to_numpy()
-    )
+def units_of(pairs: pl.DataFrame) -> Ints:
+    """Number the units from 0. The rows of each stand together."""
+    return pairs["unit"].rle_id().to_numpy().astype(np.int64)
 
 
-def namesakes(pairs: pl.DataFrame) -> pl.Series:
+def shares(units: Ints, scores: Floats) -> Floats:
+    """Return the softmax of the scores within each unit."""
+    odds = np.exp(scores - highest(units, scores))
+    return np.asarray(odds / np.bincount(units, odds)[units])
+
+
+def highest(units: Ints, scores: Floats) -> Floats:
+    """Return, for each row, the best score of its unit."""
+    top = np.full(units.max(initial=0) + 1, -np.inf)
+    np.maximum.at(top, units, scores)
+    return np.asarray(top[units])
+
+
+def namesakes(pairs: pl.DataFrame) -> Mask:
     """Mark each unit's first row, and those that have its alias or its score."""
-    alike = (pl.col("alias").str.to_lowercase(), pl.col("score"))
-    marks = pl.any_horizontal(each == each.first().over("unit") for each in alike)
-    return pairs.select(marks).to_series()
+    units = units_of(pairs)
+    alike = pairs["alias"].str.to_lowercase().hash().to_numpy(), pairs["score"].to_numpy()
+    first = _firsts(units)[units]
+    return np.asarray(np.any([each == each[first] for each in alike], axis=0))
+
+
+def _firsts(units: Ints) -> Ints:
+    return np.flatnonzero(np.diff(units, prepend=-1))

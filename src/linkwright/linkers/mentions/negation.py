@@ -110,26 +110,34 @@ def negated(readings: pl.DataFrame, texts: Sequence[str], language: str | None) 
     [True, False]
     """
     code = language or "en"
-    verdicts = [
-        None
-        if code not in _CUES or document < 0 or start is None
-        else _is_denied(texts[document], start, end, code)
-        for document, start, end in readings.select("document", "start", "end").iter_rows()
+    verdicts: list[bool | None] = [None] * readings.height
+    spans = enumerate(readings.select("document", "start", "end").iter_rows())
+    asked = [
+        (row, texts[document], start, end, *_sentence(texts[document], start, end))
+        for row, (document, start, end) in (spans if code in _CUES else ())
+        if document >= 0 and start is not None
     ]
+    if asked:
+        # Cues are dear to find, so only a sentence with a hint of one is searched.
+        sentences = pl.Series([text[first:last].lower() for _, text, _, _, first, last in asked])
+        hints = sentences.str.contains(_CUES[code].hints).to_list()
+        for (row, text, start, end, *sentence), hinted in zip(asked, hints, strict=True):
+            verdicts[row] = bool(_ANSWER.match(text, end)) or (
+                hinted and _is_denied(text, start, end, sentence, code)
+            )
     return pl.Series("negated", verdicts, pl.Boolean)
 
 
-def _is_denied(text: str, start: int, end: int, language: str) -> bool:
-    give_way()
-    if _ANSWER.match(text, end):
-        return True
-    # Cues are dear to find, so only a sentence with a hint of one is searched.
+def _sentence(text: str, start: int, end: int) -> tuple[int, int]:
+    """Return the part of a mention's sentence that a cue could reach from."""
     first, last = max(0, start - _REACH), end + _REACH
-    first = max(first, text.rfind(". ", first, start))
-    last = stop + 2 if (stop := text.find(". ", end, last)) >= 0 else last
-    if not re.search(_CUES[language].hints, text[first:last].lower()):
-        return False
-    cues = list(_pattern(language).finditer(text, first, last))
+    stop = text.find(". ", end, last)
+    return max(first, text.rfind(". ", first, start)), stop + 2 if stop >= 0 else last
+
+
+def _is_denied(text: str, start: int, end: int, sentence: Sequence[int], language: str) -> bool:
+    give_way()
+    cues = list(_pattern(language).finditer(text, *sentence))
     if (place := bisect_right(cues, start, key=re.Match.end)) > 0:
         cue = cues[place - 1]
         if cue.lastgroup == "before" and _within(text, cue.end(), start, _FORWARD_WORDS):

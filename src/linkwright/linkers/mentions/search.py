@@ -15,11 +15,11 @@ from linkwright.kernels.sparse_rows import dense_pair_products
 from linkwright.linkers.mentions.evidence.context import cosines
 from linkwright.linkers.mentions.evidence.lexicon import Lexicon
 from linkwright.linkers.mentions.evidence.meaning import MEANINGS, concept_meanings
-from linkwright.linkers.mentions.evidence.names import compare_names, name_of
+from linkwright.linkers.mentions.evidence.names import compare_names, name_of, numbered
 from linkwright.linkers.mentions.evidence.ranking import Evidence, describe_concepts
 from linkwright.linkers.mentions.knowledge import Knowledge, aliases_of
 from linkwright.linkers.mentions.learnt_aliases import LearntAliases
-from linkwright.linkers.mentions.vectors import AliasVectors, unit_vectors
+from linkwright.linkers.mentions.vectors import AliasVectors, concept_vectors, unit_vectors
 from linkwright.sources.concepts import loose_synonyms
 from linkwright.sources.index import AliasIndex
 from linkwright.text.adjectives import nouns_of
@@ -61,7 +61,7 @@ class Search:
         sides: list[Knowledge | LearntAliases] = [knowledge]
         sides += [self.learnt] if self.learnt.table.height else []
         readings = _with_nouns(readings, [side.index for side in sides])
-        texts = pl.concat([readings["text"], readings["surface"]]).unique().sort()
+        texts = _wordings(readings)
         exact = [side.index.exact(texts.to_list())[:2] for side in sides]
         sought = texts.is_in(readings["text"].implode()).to_numpy(writable=True)
         if quick := decides and (found or self.encoder is None):
@@ -85,24 +85,22 @@ class Search:
                 _with_meaning(side.index, store, own, vectors, doubtful, depth)
                 for side, store, own, depth in zip(sides, stores, met, depths, strict=False)
             ]
-        hits, *more = (own.with_columns(text=texts.gather(own["row"])) for own in met)
-        hits = hits.drop("row", "number").with_columns(learnt_alias=0.0, composite=False)
+        hits, *more = (own.drop("number").rename({"row": "wording"}) for own in met)
+        hits = hits.with_columns(learnt_alias=0.0, composite=False)
         for own in more:
-            remembered = self._remembered(own.select("text", "alias", "meaning"))
+            remembered = self._remembered(own.select("wording", "alias", "meaning"))
             current = {id_: index.resolve(id_) for id_ in remembered["id"].unique()}
             ids = pl.col("id").replace_strict(current, default=None, return_dtype=pl.String)
             remembered = remembered.with_columns(ids).drop_nulls("id")
             hits = pl.concat([hits, remembered], how="diagonal_relaxed")
-        concepts = knowledge.concepts(hits["id"].unique().sort().to_list())
-
-        def alias_vectors(ids: list[str]) -> tuple[Ints, Floats]:
-            owners, aliases = index.aliases_of(ids)
-            return owners, stores[0].of(aliases)
-
-        meanings = (
-            None if vectors is None else concept_meanings(hits, texts, vectors, alias_vectors)
-        )
-        return self._evidence(readings, passages, hits, concepts, meanings)
+        ids, owners = numbered(hits["id"])
+        hits = hits.with_columns(concept=owners)
+        meanings = None
+        if vectors is not None:
+            rows = hits["wording"].to_numpy()
+            meanings = concept_meanings(vectors, rows, owners, ids.to_list(), stores[0].of_concepts)
+        concepts = knowledge.concepts(ids.to_list())
+        return self._evidence(readings, texts, passages, hits, concepts, meanings)
 
     def among(self, readings: pl.DataFrame, candidates: Candidates) -> Evidence:
         """Compare mentions with every alias of their candidates."""
@@ -124,21 +122,26 @@ class Search:
         hits = pl.concat(
             [hits, remembered.join(asked, on=["text", "id"], how="semi")], how="diagonal_relaxed"
         )
-        texts = hits["text"].unique().sort()
+        (ids, owners), (texts, rows) = numbered(hits["id"]), numbered(hits["text"])
+        meanings = None
         if self.encoder is None or (vectors := self._encoded(texts)) is None:
-            hits, meanings = hits.with_columns(meaning=0.0), None
+            hits = hits.with_columns(meaning=0.0)
         else:
 
-            def alias_vectors(ids: list[str]) -> tuple[Ints, Floats]:
+            def of_concepts(ids: list[str]) -> Floats:
                 asked = pl.DataFrame({"id": ids}).with_row_index("row")
                 own = asked.join(aliases, on="id", maintain_order="left_right")
                 encoded = self._encoded(own["alias"])
                 assert encoded is not None
-                return own["row"].to_numpy().astype(np.int64), encoded
+                return concept_vectors(own["row"].to_numpy().astype(np.int64), encoded)
 
             hits = hits.with_columns(meaning=cosines(self.encoder, hits["text"], hits["alias"]))
-            meanings = concept_meanings(hits, texts, vectors, alias_vectors)
-        return self._evidence(readings, candidates.source.texts, hits, concepts, meanings, allowed)
+            meanings = concept_meanings(vectors, rows, owners, ids.to_list(), of_concepts)
+        wordings, passages = _wordings(readings), candidates.source.texts
+        places = wordings.search_sorted(hits["text"]).cast(pl.Int64)
+        hits = hits.drop("text").with_columns(wording=places, concept=owners)
+        concepts = concepts.take(concepts.find(ids))
+        return self._evidence(readings, wordings, passages, hits, concepts, meanings, allowed)
 
     def _encoded(self, texts: pl.Series) -> Floats | None:
         if self.encoder is None or not len(texts):
@@ -152,28 +155,36 @@ class Search:
     def _evidence(
         self,
         readings: pl.DataFrame,
+        wordings: pl.Series,
         passages: Sequence[str],
         hits: pl.DataFrame,
         concepts: Entities,
-        meanings: pl.DataFrame | None,
+        meanings: dict[str, Floats] | None,
         allowed: pl.DataFrame | None = None,
     ) -> Evidence:
-        uses = pl.col("count").fill_null(0) * pl.col("same_words")
-        group = ["text", "learnt_alias"]
-        loose = loose_synonyms(concepts).select("id", alias="text", loose_synonym=1.0)
-        hits = hits.join(loose, on=["id", "alias"], how="left", maintain_order="left")
-        if meanings is None:
-            hits = hits.with_columns(pl.lit(0.0).alias(name) for name in MEANINGS)
-        else:
-            hits = hits.join(meanings, on=["text", "id"], maintain_order="left")
-        names = compare_names(hits, self.lexicon).with_columns(
-            pl.col("preferred").cast(pl.Float64),
-            pl.col("loose_synonym").fill_null(0.0),
-            learnt_exact=pl.col("learnt_alias") * pl.col("same_words"),
-            alias_prior=uses.sum().over(*group, "id") / (uses.sum().over(group) + 0.5),
-        )
+        rows, owners, learnt = (hits[n].to_numpy() for n in ("wording", "concept", "learnt_alias"))
+        found = compare_names(wordings, rows, hits["alias"], self.lexicon)
+        found |= meanings or dict.fromkeys(MEANINGS, np.zeros(hits.height))
+        found["learnt_exact"] = learnt * found["same_words"]
+        uses = np.nan_to_num(hits["count"].to_numpy()) * found["same_words"]
+        groups = 2 * rows + (learnt > 0)
+        pairs = np.unique(groups * len(concepts) + owners, return_inverse=True)[1]
+        total = np.bincount(groups, uses)[groups] + 0.5
+        found["alias_prior"] = np.bincount(pairs, uses)[pairs] / total
+        found["preferred"] = hits["preferred"].to_numpy().astype(float)
+        found["loose_synonym"] = np.zeros(hits.height)
+        if (loose := loose_synonyms(concepts)).height:
+            marked = hits.with_row_index().join(loose.rename({"text": "alias"}), ["id", "alias"])
+            found["loose_synonym"][marked["index"].to_numpy()] = 1
+        names = hits.drop("id", "preferred", "count").hstack(pl.DataFrame(found))
         described = describe_concepts(concepts, self.lexicon, self.learnt.table)
-        return Evidence(readings, names, described, passages, self.lexicon, self.encoder, allowed)
+        return Evidence(
+            readings, wordings, names, described, passages, self.lexicon, self.encoder, allowed
+        )
+
+
+def _wordings(readings: pl.DataFrame) -> pl.Series:
+    return pl.concat([readings["text"], readings["surface"]]).unique().sort()
 
 
 def _with_nouns(readings: pl.DataFrame, indexes: Sequence[AliasIndex]) -> pl.DataFrame:
@@ -187,6 +198,8 @@ def _with_nouns(readings: pl.DataFrame, indexes: Sequence[AliasIndex]) -> pl.Dat
         for noun in (last, *nouns_of(last))
         if nouns_of(last)
     ]
+    if not options:
+        return readings
     found = np.concatenate([index.exact([noun for _, noun in options])[0] for index in indexes])
     nouns = dict(options[row] for row in np.unique(found)[::-1])
     return readings.with_columns(pl.col("text").replace(nouns)) if nouns else readings
@@ -225,10 +238,13 @@ def _vectors_of(
 
 def _same_words(texts: list[str], hits: pl.DataFrame) -> dict[int, int]:
     """Return the number of the nearest alias that has each text's words, by the text's row."""
-    firsts = hits.filter(pl.int_range(pl.len()).over("row") < _NEAREST)
+    firsts = hits.select("row", "number", "alias").filter(
+        pl.int_range(pl.len()).over("row") < _NEAREST
+    )
     same: dict[int, dict[str, int]] = defaultdict(dict)
-    for row, number, alias in firsts.select("row", "number", "alias").iter_rows():
-        if name_of(texts[row]).has_words_of(name_of(alias)):
+    names = list(map(name_of, texts))
+    for row, number, alias in firsts.iter_rows():
+        if names[row].has_words_of(name_of(alias)):
             same[row][alias] = number
     chosen = {}
     for row, numbers in same.items():
@@ -269,6 +285,8 @@ def _with_meaning(
 
 def _hits(index: AliasIndex, rows: Ints, aliases: Ints) -> pl.DataFrame:
     """Return the distinct pairs of a text's `row` and an alias's `number`, in the order given."""
-    pairs = pl.DataFrame({"row": rows, "number": aliases}).unique(maintain_order=True)
-    table = index.alias_table(pairs["number"].to_numpy()).rename({"text": "alias"})
-    return table.hstack(pairs).with_columns(meaning=0.0)
+    keys = rows * (aliases.max(initial=0) + 1) + aliases
+    kept = np.sort(np.unique(keys, return_index=True)[1])
+    table = index.alias_table(aliases[kept]).rename({"text": "alias"})
+    more = {"row": rows[kept], "number": aliases[kept], "meaning": np.zeros(len(kept))}
+    return table.hstack(pl.DataFrame(more))

@@ -7,16 +7,29 @@ import numpy as np
 from linkwright.core.arrays import Floats, Ints, unit_rows
 from linkwright.encoders import Encoder
 from linkwright.kernels.dense_topk import exact_top_k
+from linkwright.kernels.sparse_rows import sparse
 from linkwright.sources.index import AliasIndex
 
 # This many aliases are searched in a third of their dimensions, which finds nearly the same ones.
 _FEWEST_SKETCHED, _MOST_SKETCHED, _FEWEST_AXES = 20_000, 300_000, 128
 _ALIASES_PER_STEP = 8192
+_MOST_CONCEPTS_KEPT = 20_000
 
 
 def unit_vectors(encoder: Encoder, texts: list[str]) -> Floats:
     """Encode texts, of which there is at least one."""
     return unit_rows(np.asarray(encoder.encode(texts), np.float32))
+
+
+def concept_vectors(owners: Ints, aliases: Floats) -> Floats:
+    """Return two unit vectors for each concept: its main name's, and the mean of its aliases'.
+
+    Args:
+        owners: Each alias's concept, in order from 0, with the main name first.
+    """
+    main, places = np.diff(owners, prepend=-1) > 0, np.arange(len(owners))
+    sums = sparse(np.ones(len(owners)), owners, places, (int(main.sum()), len(owners))) @ aliases
+    return np.stack([unit_rows(aliases[main]), unit_rows(sums)], axis=1)
 
 
 class AliasVectors:
@@ -26,6 +39,7 @@ class AliasVectors:
         self._index = index
         self._encoder = encoder
         self._some: dict[int, Floats] = {}
+        self._concepts: dict[str, Floats] = {}
 
     def of(self, aliases: Ints) -> Floats:
         """Return the unit vector of each of at least one alias."""
@@ -35,6 +49,16 @@ class AliasVectors:
             texts = self._index.alias_table(np.array(new))["text"].to_list()
             self._some.update(zip(new, unit_vectors(self._encoder, texts), strict=True))
         return np.array([self._some[alias] for alias in aliases.tolist()])
+
+    def of_concepts(self, ids: list[str]) -> Floats:
+        """Return the `concept_vectors` of at least one id."""
+        if len(self._concepts) > _MOST_CONCEPTS_KEPT:
+            self._concepts = {}
+        known = self._concepts  # which another thread may replace
+        if new := [id_ for id_ in ids if id_ not in known]:
+            owners, aliases = self._index.aliases_of(new)
+            known.update(zip(new, concept_vectors(owners, self.of(aliases)), strict=True))
+        return np.array([known[id_] for id_ in ids])
 
     def nearest(self, vectors: Floats, top_k: int) -> tuple[Ints, Ints]:
         """Return `(rows, aliases)` for about the nearest aliases of each unit vector."""

@@ -208,7 +208,7 @@ def _located(segments: Sequence[Segment], ids: Sequence[str]) -> Entities:
 
 
 def _stacked(tables: Iterable[pl.DataFrame]) -> pl.DataFrame:
-    return pl.concat([pl.DataFrame(schema=ALIAS_SCHEMA), *tables])
+    return pl.concat(list(tables) or [pl.DataFrame(schema=ALIAS_SCHEMA)])
 
 
 def _best(found: Sequence[Hits], top_k: int | None) -> Hits:

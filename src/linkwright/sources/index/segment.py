@@ -32,6 +32,7 @@ ALIAS_SCHEMA = pl.Schema(
 _FIELDS = ("id", "labels", "label_languages", "description", "description_language")
 # Sets properties apart from fields of the same name.
 _PROPERTY = "."
+_MOST_ALIASES_HELD = 500_000
 _VECTORS_PER_STEP = 32_768
 # Every build of a segment this large pays for a graph, whether or not many queries will follow.
 _MANY_VECTORS = 1_000_000
@@ -192,6 +193,17 @@ class Segment:
 
     def alias_table(self, aliases: Ints) -> pl.DataFrame:
         """Return a row of `ALIAS_SCHEMA` for each alias."""
+        # Whoever has asked for most of a small segment will ask again.
+        is_most = self.alias_count <= min(2 * len(aliases), _MOST_ALIASES_HELD)
+        if is_most or "_aliases" in vars(self):
+            return self._aliases[aliases]
+        return self._read_aliases(aliases)
+
+    @cached_property
+    def _aliases(self) -> pl.DataFrame:
+        return self._read_aliases(np.arange(self.alias_count))
+
+    def _read_aliases(self, aliases: Ints) -> pl.DataFrame:
         owners = self.arrays["alias.concepts"]
         concepts, places = np.unique(owners[aliases], return_inverse=True)
         columns = {

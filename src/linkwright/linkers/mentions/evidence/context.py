@@ -1,17 +1,16 @@
 """What the document says about a mention's candidates."""
 
-import math
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 import polars as pl
 
-from linkwright.core.arrays import Floats
+from linkwright.core.arrays import Floats, Ints
 from linkwright.core.system.turns import give_way
 from linkwright.encoders import Encoder
 from linkwright.kernels.sparse_rows import dense_pair_products
-from linkwright.linkers.mentions.evidence.lexicon import Lexicon, tokens
+from linkwright.linkers.mentions.evidence.lexicon import Lexicon, distinct_tokens, tokens
 from linkwright.linkers.mentions.vectors import unit_vectors
 
 _WINDOW = 150  # characters on each side
@@ -34,18 +33,30 @@ def cosines(encoder: Encoder, left: pl.Series, right: pl.Series) -> Floats:
 
 
 def compare_context(
-    pairs: pl.DataFrame, texts: Sequence[str], lexicon: Lexicon, encoder: Encoder | None
-) -> pl.DataFrame:
-    """Add how far each concept's `name` and `description` fit the mention's document."""
-    pairs = pairs.with_columns(**_in_document(pairs, texts, lexicon))
+    pairs: pl.DataFrame,
+    units: Ints,
+    behind: Floats,
+    texts: Sequence[str],
+    lexicon: Lexicon,
+    encoder: Encoder | None,
+) -> dict[str, Floats]:
+    """Return how far each concept's `name` and `description` fit the mention's document.
+
+    Args:
+        behind: How far each pair's score is below the best of its unit.
+    """
     fit = np.zeros(pairs.height)
+    found = _in_document(pairs, texts, lexicon) | {"context": fit}
     if encoder is None or pairs["description"].null_count() == pairs.height:
-        return pairs.with_columns(context=fit)
-    near = pl.col("score") > pl.col("score").max().over("unit") - _CONTESTED
-    described = (
-        pairs.with_row_index("row")
-        .filter(near, near.sum().over("unit") > 1)
-        .filter(pl.col("document") >= 0, pl.col("description").str.contains(_ORDINARY_WORD))
+        return found
+    near = behind < _CONTESTED
+    placed = pairs["document"].to_numpy() >= 0
+    rows = np.flatnonzero(near & (np.bincount(units, near)[units] > 1) & placed)
+    if not len(rows):
+        return found
+    described = pairs.select("document", "start", "end", "name", "description")[rows]
+    described = described.with_columns(row=rows).filter(
+        pl.col("description").str.contains(_ORDINARY_WORD)
     )
     if described.height:
         spans = described.select("document", "start", "end").rows()
@@ -53,49 +64,59 @@ def compare_context(
         about = described["name"] + ": " + described["description"].str.head(_DESCRIPTION)
         found_cosines = cosines(encoder, pl.Series([windows[span] for span in spans]), about)
         fit[described["row"].to_numpy()] = found_cosines - _USUAL_COSINE
-    return pairs.with_columns(context=fit)
+    return found
 
 
-def agreement(pairs: pl.DataFrame, chances: Floats) -> pl.Series:
+def agreement(pairs: pl.DataFrame, chances: Floats) -> Floats:
     """Return how surely some other wording in the document names each pair's concept."""
-    rows = pairs.select("document", "id", wording=pl.col("reading").str.to_lowercase())
-    keys = ["document", "id"]
-    each = rows.with_columns(chance=chances).group_by(*keys, "wording").agg(pl.col("chance").max())
-    each = each.with_columns(
-        others=(pl.col("chance").sum().over(keys) - pl.col("chance")).clip(0, 1).round(9)
-    )
-    return rows.join(each, on=[*keys, "wording"], how="left", maintain_order="left")["others"]
+    firsts, groups = _concepts_in_documents(pairs)
+    if len(firsts) == pairs.height:
+        return np.zeros(pairs.height)
+    wordings = pairs["reading"].str.to_lowercase().hash().to_numpy()
+    wordings = np.unique(wordings, return_inverse=True)[1]
+    keys = groups * pairs.height + wordings
+    _, some, places = np.unique(keys, return_index=True, return_inverse=True)
+    each = np.zeros(len(some))
+    np.maximum.at(each, places, chances)
+    return np.asarray((np.bincount(groups[some], each)[groups] - each[places]).clip(0, 1).round(9))
+
+
+def _concepts_in_documents(pairs: pl.DataFrame) -> tuple[Ints, Ints]:
+    """Group pairs by document and then concept. Return each group's first, and each's group."""
+    documents, concepts = (pairs[name].to_numpy() for name in ("document", "concept"))
+    keys = documents * (concepts.max(initial=0) + 1) + concepts
+    return np.unique(keys, return_index=True, return_inverse=True)[1:]
 
 
 def _in_document(pairs: pl.DataFrame, texts: Sequence[str], lexicon: Lexicon) -> dict[str, Floats]:
     """Weigh the words of each name and description that stand in the document."""
-    placed = pairs.select("document", "id", "name", "description").with_row_index("row")
-    placed = placed.filter(pl.col("document") >= 0)
-    first = pl.struct("document", "id").is_first_distinct()
+    firsts, groups = _concepts_in_documents(pairs)
+    found = np.zeros((len(firsts), 2))
+    placed = np.flatnonzero(pairs["document"].to_numpy()[firsts] >= 0)
 
     @cache
-    def weights(text: str) -> dict[str, float]:
-        return {word: lexicon.rarity(word) ** 2 for word in tokens(text)}
+    def weights(text: str) -> tuple[dict[str, float], float]:
+        own = {word: lexicon.rarity(word) ** 2 for word in tokens(text)}
+        return own, sum(own.values()) or 1
+
+    def weight_in(words: dict[str, float], present: set[str]) -> float:
+        return 0 if present.isdisjoint(words) else sum([words[w] for w in words if w in present])
 
     shares, latest, present = [], -1, set()
-    distinct = placed.filter(first).sort("document")
-    for _, document, _, name, description in distinct.iter_rows():
+    distinct = pairs.select("document", "name", "description")[firsts[placed]]
+    for document, name, description in distinct.iter_rows():
         if document != latest:
             give_way()
-            latest, present = document, set(tokens(texts[document]))
-        named, described = weights(name), weights(description or "")
-        shares.append(
-            (
-                sum([named[w] for w in named if w in present]) / (sum(named.values()) or 1),
-                math.log1p(sum([described[w] for w in described if w in present])),
-            )
-        )
-    found = np.zeros((pairs.height, 2))
+            latest, present = document, distinct_tokens(texts[document])
+        named, total = weights(name)
+        described = weight_in(weights(description)[0], present) if description else 0
+        shares.append((weight_in(named, present) / total, described))
     if shares:
-        found[distinct["row"].to_numpy()] = shares
-        firsts = placed.select(pl.first("row").over("document", "id"))["row"]
-        found[placed["row"].to_numpy()] = found[firsts.to_numpy()]
-    return {"name_in_document": found[:, 0], "description_in_document": found[:, 1]}
+        found[placed] = shares
+    return {
+        "name_in_document": found[groups, 0],
+        "description_in_document": np.log1p(found[groups, 1]),
+    }
 
 
 def _window(text: str, start: int | None, end: int | None) -> str:

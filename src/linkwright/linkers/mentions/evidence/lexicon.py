@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 import polars as pl
@@ -30,6 +30,13 @@ def tokens(text: str) -> list[str]:
     """
     runs = text.split()
     return [w for run in runs for w in (_kept if len(run) < _LONGEST_KEPT else _words)(run)]
+
+
+def distinct_tokens(text: str) -> set[str]:
+    """Return the set of `tokens`."""
+    runs = set(text.split())
+    read = _kept if max(map(len, runs), default=0) < _LONGEST_KEPT else tokens
+    return set(chain.from_iterable(map(read, runs)))
 
 
 def _words(run: str) -> tuple[str, ...]:

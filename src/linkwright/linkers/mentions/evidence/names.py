@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,16 +56,19 @@ def _read(text: str) -> Name:
 _recent = lru_cache(2**16)(_read)
 
 
-def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
-    """Add the features of each row's `text` and `alias`. A row's owe nothing to other rows."""
-    column = pl.concat([hits["text"], hits["alias"]]).unique().sort()
-    left, right = (column.search_sorted(hits[name]).to_numpy() for name in ("text", "alias"))
-    texts = column.to_list()
+def compare_names(
+    wordings: pl.Series, left: Ints, aliases: pl.Series, lexicon: Lexicon
+) -> dict[str, Floats]:
+    """Return the features of `wordings[left]` and `aliases`. A pair's owe nothing to the others."""
+    distinct, right = numbered(aliases)
+    own, right, count = wordings.to_list(), len(wordings) + right, len(left)
+    texts = own + distinct.to_list()
     names = list(map(name_of, texts))
     named = [name.words for name in names]
-    numbers: dict[str, int] = {}
-    codes = np.array([numbers.setdefault(w, len(numbers)) for own in named for w in own], np.int64)
-    vocabulary, lengths = list(numbers), np.array(list(map(len, named)), np.int64)
+    flat = list(chain.from_iterable(named))
+    vocabulary, lengths = list(dict.fromkeys(flat)), np.array(list(map(len, named)), np.int64)
+    numbers = {word: number for number, word in enumerate(vocabulary)}
+    codes = np.fromiter(map(numbers.__getitem__, flat), np.int64, len(flat))
     starts = np.cumsum(lengths) - lengths
 
     runs, bags = [name.run for name in names], [name.bag for name in names]
@@ -91,7 +95,7 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
         np.maximum.at(matched, places, alike)
         weight = weights[members]
         sums = [
-            np.bincount(owners, values, hits.height)
+            np.bincount(owners, values, count)
             for values in (weight * matched, weight, (1 - matched) * numeric[members], 1 - matched)
         ]
         features[f"{side}_covered"] = sums[0] / np.maximum(sums[1], 1e-9)
@@ -100,15 +104,15 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
         features[f"{side}_words"] = np.minimum(sums[3], 3)
         if side == "mention":
             last = words == (starts + lengths - 1)[left][owners]
-            features["head"] = np.bincount(owners, matched * last, hits.height)
+            features["head"] = np.bincount(owners, matched * last, count)
 
     _, weighed = lexicon.trigrams.over_own_terms(pl.Series(bags, dtype=pl.String))
     trigrams = np.asarray(weighed[left].multiply(weighed[right]).sum(axis=1), float).round(5)
-    acronym = _marked(texts, lambda text: _ACRONYM.fullmatch(text) and text == text.upper())
-    bracketed = _marked(texts, lambda text: text.endswith(")"))
+    acronym = np.array([len(text) < 7 and _is_acronym(text) for text in texts], bool)
+    bracketed = np.array([text.endswith(")") for text in texts], bool)
 
     def tested(test: Callable[[str, str], bool], mask: Mask) -> Mask:
-        rows, passed = np.flatnonzero(mask), np.zeros(hits.height, bool)
+        rows, passed = np.flatnonzero(mask), np.zeros(count, bool)
         passed[rows] = [
             test(texts[a], texts[b]) for a, b in zip(left[rows], right[rows], strict=True)
         ]
@@ -121,25 +125,41 @@ def compare_names(hits: pl.DataFrame, lexicon: Lexicon) -> pl.DataFrame:
         "part_of_alias": is_part / np.maximum(lengths[left], 1),
         "spelling": spelling,
         "trigrams": trigrams,
-        "last_name": tested(_is_last_name, _marked(texts, is_capitalised)[left]),
-        "initials": tested(_are_initials, _marked(texts, _may_be_initials)[left] & (spelling < 1)),
+        "last_name": tested(_is_last_name, _marked(own, is_capitalised)[left]),
+        "initials": tested(_are_initials, _marked(own, _may_be_initials)[left] & (spelling < 1)),
         "qualified": bracketed[right] & ~bracketed[left],
         "same_words": spelling == 1,
         "exact": tested(_are_equal, spelling > 0.9),
         "other_case": acronym[left] != acronym[right],
         "near_acronym": (acronym[left] | acronym[right]) & (spelling < 1),
     }
-    return hits.hstack([pl.Series(name, each.astype(float)) for name, each in features.items()])
+    return {name: each.astype(float) for name, each in features.items()}
 
 
-def compare_contrasts(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Add what makes a `reading` and an `alias` name different things, alike as they may look."""
+def compare_contrasts(pairs: pl.DataFrame) -> dict[str, Floats]:
+    """Return what makes a `reading` and an `alias` name different things, alike as they look."""
     rows = np.flatnonzero(pairs["same_words"].to_numpy() + pairs["unexpanded"].to_numpy() == 0)
-    found = contrasts(pairs["reading"], pairs["alias"], rows, rows)
+    # A wording meets an alias in many documents.
+    keys = pairs["wording"].to_numpy() * (pairs["concept"].to_numpy().max(initial=0) + 1)
+    keys += pairs["concept"].to_numpy()
+    _, some, places = np.unique(keys[rows], return_index=True, return_inverse=True)
+    found = contrasts(pairs["reading"], pairs["alias"], rows[some], rows[some])
     columns = {name: np.zeros(pairs.height) for name in _CONTRASTS}
     for name, kinds in _CONTRASTS.items():
-        columns[name][rows] = np.max([found[kind] == 1 for kind in kinds], axis=0)
-    return pairs.with_columns(**columns)
+        columns[name][rows] = np.max([found[kind] == 1 for kind in kinds], axis=0)[places]
+    return columns
+
+
+def numbered(texts: pl.Series) -> tuple[pl.Series, Ints]:
+    """Return the distinct texts in order, and each text's place among them."""
+    places = texts.rank("dense").to_numpy().astype(np.int64) - 1
+    rows = np.zeros(places.max(initial=-1) + 1, np.int64)
+    rows[places] = np.arange(len(places))
+    return texts.gather(rows), places
+
+
+def _is_acronym(text: str) -> bool:
+    return bool(_ACRONYM.fullmatch(text)) and text == text.upper()
 
 
 def _are_equal(text: str, alias: str) -> bool:

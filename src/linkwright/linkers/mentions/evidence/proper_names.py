@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
+from linkwright.core.arrays import Floats, Ints
 from linkwright.core.system.turns import give_way
 from linkwright.linkers.mentions.evidence.lexicon import Lexicon, tokens
 
@@ -24,21 +25,24 @@ _FEATURES = ("pronoun", "name_entry", "rest_of_name", "description_beside")
 
 
 def compare_proper_names(
-    pairs: pl.DataFrame, texts: Sequence[str], lexicon: Lexicon
-) -> pl.DataFrame:
-    """Add `pronoun`, `name_entry`, `rest_of_name` and `description_beside`; 0 with no passage."""
-    surfaces = [s for s in pairs["surface"].unique() if is_capitalised(s) or s in _PRONOUNS]
-    place = ["document", "start", "end", "surface", "reading"]
-    units = (
-        pairs.select("unit", *place, "name", "description")
-        .with_row_index("pair")
-        .filter(pl.col("document") >= 0, pl.col("start") >= 0, pl.col("surface").is_in(surfaces))
-        .group_by("unit")
-        .agg(pl.first(*place), "pair", "name", "description")
-    )
+    pairs: pl.DataFrame, units: Ints, texts: Sequence[str], lexicon: Lexicon
+) -> dict[str, Floats]:
+    """Return `pronoun`, `name_entry`, `rest_of_name` and `description_beside`; 0 with no passage.
+
+    Args:
+        units: Each pair's, in order.
+    """
+    bounds = np.flatnonzero(np.diff(units, prepend=-1, append=-1))
+    places = pairs.select("document", "start", "end", "surface", "reading")[bounds[:-1]]
     found, described = np.zeros((len(_FEATURES), pairs.height)), cache(_described)
     pronoun, entry, rest, beside = found
-    for _, document, start, end, surface, reading, rows, names, descriptions in units.iter_rows():
+    names, descriptions = pairs["name"], pairs["description"]
+    for (document, start, end, surface, reading), first, last in zip(
+        places.iter_rows(), bounds.tolist(), bounds[1:].tolist(), strict=False
+    ):
+        if document < 0 or start is None or not (is_capitalised(surface) or surface in _PRONOUNS):
+            continue
+        rows = slice(first, last)
         give_way()
         before = texts[document][max(0, start - _NEAR_CHARS) : start]
         # "IT" is no pronoun, nor is "He" within a sentence.
@@ -49,11 +53,11 @@ def compare_proper_names(
         after = texts[document][end : end + _NEAR_CHARS]
         near = {*tokens(before)[-_NEAR_WORDS:], *tokens(after)[:_NEAR_WORDS]}
         own = set(tokens(reading))
-        about, mentioned = zip(*map(described, descriptions), strict=True)
+        about, mentioned = zip(*map(described, descriptions[rows].to_list()), strict=True)
         entry[rows] = 0 if all(about) else about
-        rest[rows] = [_share(tokens(name), own, near, lexicon) for name in names]
+        rest[rows] = [_share(tokens(name), own, near, lexicon) for name in names[rows].to_list()]
         beside[rows] = [_share(words, own, near, lexicon) for words in mentioned]
-    return pairs.with_columns(**dict(zip(_FEATURES, found, strict=True)))
+    return dict(zip(_FEATURES, found, strict=True))
 
 
 def is_capitalised(text: str) -> bool:
