@@ -108,3 +108,17 @@ def test_a_large_request_is_not_held_for_ever(monkeypatch):
     lanes = Lanes(lambda _: [give_way() or "done"])
     with ThreadPoolExecutor(1) as pool, lanes.turns.at(0):
         assert pool.submit(lanes.ask, None, LARGE, None).result(60) == "done"
+
+
+def test_callers_who_were_answered_together_are_awaited(monkeypatch):
+    monkeypatch.setattr("linkwright.server.lanes._GATHERING", 60)
+    monkeypatch.setattr("linkwright.server.lanes._NEXT_CALLER", 60)
+    lanes = Lanes(lambda questions: [len(questions)] * len(questions))
+
+    def ask():
+        return lanes.ask(None, 1, "kind")
+
+    assert ask() == ask() == 1
+    assert [reply.result() for reply in held_up(lanes, [ask] * 3)] == [3, 3, 3]
+    with ThreadPoolExecutor(3) as pool:
+        assert [reply.result() for reply in [pool.submit(ask) for _ in range(3)]] == [3, 3, 3]

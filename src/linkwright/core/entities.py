@@ -25,6 +25,7 @@ SCHEMA: dict[str, pl.DataType] = {
     "start": pl.Int64(),
     "end": pl.Int64(),
 }
+_NO_ROWS = pl.DataFrame(schema=SCHEMA)
 _UNIT_SEPARATOR = "\x1f"
 
 
@@ -71,12 +72,7 @@ class Entities(Sequence[Entity]):
         graph: Graph | None = None,
         origin: Origin | None = None,
     ) -> None:
-        given = table.schema
-        self.table = table.with_columns(
-            (pl.col(name) if name in given else pl.lit(None)).cast(dtype).alias(name)
-            for name, dtype in SCHEMA.items()
-            if given.get(name) != dtype
-        ).select(*SCHEMA)
+        self.table = pl.DataFrame([_typed(table, name, dtype) for name, dtype in SCHEMA.items()])
         self.properties = pl.DataFrame() if properties is None else properties
         self.texts = texts
         self.graph = graph
@@ -236,6 +232,12 @@ class Entities(Sequence[Entity]):
             context,
             {name: value for name, value in properties.items() if value not in (None, [])},
         )
+
+
+def _typed(table: pl.DataFrame, name: str, dtype: pl.DataType) -> pl.Series:
+    if (column := table.get_column(name, default=None)) is None:
+        return _NO_ROWS[name].clear(table.height)
+    return column if column.dtype == dtype else column.cast(dtype)
 
 
 def _tagged(text: str, language: str | None) -> Text:

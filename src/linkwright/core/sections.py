@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from linkwright.core.entities import Entities, Origin
@@ -49,7 +50,7 @@ def in_sections(source: Entities) -> Entities:
 def section_starts(entities: Entities) -> pl.Series:
     """Return what to add to each entity's offsets, to count from the start of its document."""
     if SECTION_START not in entities.properties:
-        return pl.zeros(len(entities), pl.Int64, eager=True)
+        return pl.Series(np.zeros(len(entities), np.int64))
     return entities.properties[SECTION_START].cast(pl.Int64)
 
 

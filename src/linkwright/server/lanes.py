@@ -1,6 +1,7 @@
 """Queues that answer like requests together, and small ones before large ones."""
 
 import threading
+import time
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -14,7 +15,14 @@ A = TypeVar("A")
 # The largest request of each lane but the last, and the most that is answered at once.
 _LARGEST, _BATCH = (6_000, 60_000), 100_000
 # Requests that are still being read may join a batch within this many seconds.
-_GATHERING = 0.1
+_GATHERING = 0.2
+# Callers who were just answered tend to ask again. A batch waits this long for each next one.
+_NEXT_CALLER = 0.01
+
+
+def rank_of(size: int) -> int:
+    """Return the lane for work of this many characters."""
+    return sum(size > largest for largest in _LARGEST)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +46,8 @@ class Lanes(Generic[Q, A]):
         self._answer = answer
         self._workers = [ThreadPoolExecutor(1) for _ in ranks]
         self._waiting: list[list[_Waiting[Q, A]]] = [[] for _ in ranks]
-        self._lock = threading.Lock()
+        self._callers = [0 for _ in ranks]
+        self._arrived = threading.Condition()
 
     def ask(self, question: Q, size: int, kind: Hashable) -> A:
         """Wait for an answer.
@@ -47,10 +56,11 @@ class Lanes(Generic[Q, A]):
             size: The work, in characters of text.
             kind: Equal for questions that can be answered together; `None` for one that cannot.
         """
-        rank = sum(size > largest for largest in _LARGEST)
+        rank = rank_of(size)
         waiting: _Waiting[Q, A] = _Waiting(question, size, object() if kind is None else kind)
-        with self._lock:
+        with self._arrived:
             self._waiting[rank].append(waiting)
+            self._arrived.notify_all()
         self._workers[rank].submit(self._work, rank)
         with self.turns.aside():
             return waiting.answer.result()
@@ -59,8 +69,8 @@ class Lanes(Generic[Q, A]):
         """Answer the oldest question, with those of its kind that have come meanwhile."""
         if not self._waiting[rank]:
             return
-        self.turns.wait_for_lull(0, _GATHERING)
-        with self._lock:
+        self._gather(rank)
+        with self._arrived:
             queue, room = self._waiting[rank], _BATCH
             batch: list[_Waiting[Q, A]] = []
             for each in queue:
@@ -70,6 +80,16 @@ class Lanes(Generic[Q, A]):
             queue[:] = [each for each in queue if each not in batch]
         with self.turns.at(rank):
             self._settle(batch)
+        self._callers[rank] = len(batch) + len(self._waiting[rank])
+
+    def _gather(self, rank: int) -> None:
+        """Wait for requests that are on their way, since a batch costs little more than one."""
+        queue, end = self._waiting[rank], time.monotonic() + _GATHERING
+        while self.turns.wait_for_lull(0, end - time.monotonic()) and time.monotonic() < end:
+            with self._arrived:
+                if len(queue) >= self._callers[rank] or not self._arrived.wait(_NEXT_CALLER):
+                    break
+        self.turns.wait_for_lull(0, end - time.monotonic())
 
     def _settle(self, batch: Sequence[_Waiting[Q, A]]) -> None:
         try:

@@ -67,13 +67,17 @@ class LinkRequest(BaseModel):
             raise ValueError('top_k needs "match": "ranked"')
         return self
 
+    @property
+    def texts(self) -> dict[str, str]:
+        """The plain texts, by name."""
+        return {"text": self.text} if isinstance(self.text, str) else self.text or {}
+
     def source(self, limits: Limits) -> Entities:
         """Read what was sent as the command reads a file of the same."""
         limits.check_texts(self.model_dump())
         if self.text is not None:
-            texts = {"text": self.text} if isinstance(self.text, str) else self.text
-            limits.check_batch(len(texts))
-            return documents_of(texts)
+            limits.check_batch(len(self.texts))
+            return documents_of(self.texts)
         rows = self.records or [each.model_dump(exclude_none=True) for each in self.mentions or ()]
         limits.check_batch(len(rows))
         name = "mentions" if self.records is None else "records"
@@ -113,7 +117,7 @@ def link_routes(service: Service, limits: Limits) -> APIRouter:
     def link(request: LinkRequest) -> Response:
         """Link records, mentions or plain text to the target."""
         options = request.model_dump(include={"together", "match", "min_probability", "top_k"})
-        with service.turns.at(0):
+        with service.turn(sum(map(len, request.texts.values()))):
             links = service.link(request.source(limits), **options)
             # Python would hold up every other request while it wrote many links.
             rows, unmatched = links.to_frame(labels=True).write_json(), json.dumps(links.unmatched)

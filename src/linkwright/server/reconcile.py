@@ -85,6 +85,7 @@ class Reconciler:
         self.match_probability = match_probability
         self._service, self._listing = service, service.listing
         self._entities, facts = service.listing.entities, service.listing.facts
+        self._descriptions = self._entities.table["description"]
         self._properties = {_NAMES: "All names"} | {name: name for name in facts}
         types = facts["type"]["value"].to_list() if "type" in facts else []
         self._types = {ANY_TYPE["id"]: ANY_TYPE["name"]} | {t: t for t in sorted(set(types))}
@@ -96,7 +97,7 @@ class Reconciler:
 
     def reconcile(self, queries: Mapping[str, Query]) -> Json:
         """Return each query's candidates, best first, scored by their probability in percent."""
-        with self._service.turns.at(0):
+        with self._service.turn():
             return self._reconciled(queries)
 
     def extend(self, asked: Extension) -> Json:
@@ -193,7 +194,7 @@ class Reconciler:
         return own == wanted if query.type_strict == "all" else bool(own)
 
     def _summary(self, row: int, types: str) -> Json:
-        id_, description = self._entities.ids[row], self._entities.table["description"][row]
+        id_, description = self._entities.ids[row], self._descriptions[row]
         own = [{"id": name, "name": name} for name in self._values("type", row)]
         summary = {"id": id_, "name": self._entities.names[row] or id_, types: own or [ANY_TYPE]}
         return summary | ({"description": description} if description else {})

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import uvicorn
 from starlette.types import ASGIApp
+from threadpoolctl import threadpool_limits
 
 from linkwright.core.errors import LinkwrightError
 from linkwright.core.system.files import atomic_file
@@ -45,7 +46,9 @@ def _responsive() -> Iterator[None]:
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()
     try:
-        yield
+        # After each product BLAS's threads would spin, on the cores that requests need.
+        with threadpool_limits(1, "blas"):
+            yield
     finally:
         gc.unfreeze()
         sys.setswitchinterval(interval)

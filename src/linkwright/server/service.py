@@ -1,6 +1,7 @@
 """A target that is prepared once, and the linkers that answer for it."""
 
 from collections.abc import Hashable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from linkwright.pipeline.choice import choose
 from linkwright.pipeline.linker import BaseLinker
 from linkwright.pipeline.options import Options, given
 from linkwright.pipeline.registry import METHOD_OPTIONS
-from linkwright.server.lanes import Lanes
+from linkwright.server.lanes import Lanes, rank_of
 from linkwright.server.merging import merged, parted, shape_of
 
 # Linking an item is about as much work as reading this many characters.
@@ -48,7 +49,6 @@ class Service:
             self._in_text = self._in_text.for_target(opened)
         self._lookup = LookupLinker(None if by_spelling(opened) else self._in_text)
         self._lanes = Lanes(self._answer)
-        self.turns = self._lanes.turns
         self.listing = self._lookup.listing(opened)
         self._warm_up(in_text=not by_spelling(opened) or bool(asked.given(*METHOD_OPTIONS)))
 
@@ -67,9 +67,13 @@ class Service:
         size = self._size(source) + (self._size(self.listing.entities) if method is None else 0)
         return self._lanes.ask(request, size, self._kind(request))
 
+    def turn(self, characters: int = 0) -> AbstractContextManager[None]:
+        """Read a request with this much text and write its reply, at the rank of its work."""
+        return self._lanes.turns.at(rank_of(characters))
+
     @staticmethod
     def _size(source: Entities) -> int:
-        names = source.flat_labels()[1].str.len_bytes().sum()
+        names = source.table["labels"].list.join("").str.len_bytes().sum()
         return int(names) + sum(map(len, source.texts)) + _CHARACTERS_PER_ITEM * len(source)
 
     def _kind(self, request: _Request) -> Hashable:

@@ -1,6 +1,7 @@
 """Small differences that make two similar texts name different things."""
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -43,8 +44,10 @@ _SIGNS = {
 }
 
 
-def contrasts(left: pl.Series, right: pl.Series, rows: Ints, columns: Ints) -> dict[str, Floats]:
-    """Return each of `CONTRASTS`, from 0 to 1, for the texts `left[rows]` and `right[columns]`.
+def contrasts(
+    left: pl.Series, right: pl.Series, rows: Ints, columns: Ints, kinds: Iterable[str] = CONTRASTS
+) -> dict[str, Floats]:
+    """Return each kind of contrast, from 0 to 1, for the texts `left[rows]` and `right[columns]`.
 
     >>> ours, theirs = pl.Series(["Type II"]), pl.Series(["type 2", "type 1"])
     >>> contrasts(ours, theirs, np.array([0, 0]), np.array([0, 1]))["numbers differ"].tolist()
@@ -53,7 +56,7 @@ def contrasts(left: pl.Series, right: pl.Series, rows: Ints, columns: Ints) -> d
     both = pl.concat([left.cast(pl.String).alias(""), right.cast(pl.String).alias("")])
     texts, places = distinct_used(both, np.concatenate([rows, len(left) + columns]).astype(int))
     marks = Marks(texts)
-    return marks.contrasts(marks, places[: len(rows)], places[len(rows) :])
+    return marks.contrasts(marks, places[: len(rows)], places[len(rows) :], kinds)
 
 
 class Marks:
@@ -86,13 +89,25 @@ class Marks:
         )
         self._negated = _has(text, _NEGATED)
         self._letters = WordSets(_letters(text))
-        self._generation = _has(text, r"\w,? jr\b") + 2 * _has(text, r"\w,? sr\b")
-        self._before, self._after = map(WordSets, _related(text))
-        self._signs, self._spoken = _bits(text, _SIGNS), _bits(text, _SIGNS.values())
-        self._filled = _has(text, r"\S")
+        self._filled, self._text = _has(text, r"\S"), text
 
-    def contrasts(self, other: "Marks", rows: Ints, columns: Ints) -> dict[str, Floats]:
-        """Return each of `CONTRASTS` for our `rows` and the other's `columns`."""
+    @cached_property
+    def _generation(self) -> Ints:
+        return _has(self._text, r"\w,? jr\b") + 2 * _has(self._text, r"\w,? sr\b")
+
+    @cached_property
+    def _sides(self) -> list[WordSets]:
+        return list(map(WordSets, _related(self._text)))
+
+    @cached_property
+    def _signs(self) -> tuple[Ints, Ints]:
+        """The signs that are written, and those that are said in words."""
+        return _bits(self._text, _SIGNS), _bits(self._text, _SIGNS.values())
+
+    def contrasts(
+        self, other: "Marks", rows: Ints, columns: Ints, kinds: Iterable[str] = CONTRASTS
+    ) -> dict[str, Floats]:
+        """Return each kind of contrast for our `rows` and the other's `columns`."""
 
         def shared(ours: WordSets, theirs: WordSets) -> Ints:
             return ours.overlap(theirs, rows, columns).shared
@@ -101,33 +116,46 @@ class Marks:
             overlap = ours.overlap(theirs, rows, columns)
             return (overlap.ours > 0) & (overlap.theirs > 0)
 
+        def negation() -> Floats:
+            denied = self._denied.overlap(other._denied, rows, columns)
+            denies = (denied.ours > 0) & (shared(self._denied, other._affirmed) > 0)
+            denies |= (denied.theirs > 0) & (shared(self._affirmed, other._denied) > 0)
+            one_negated = (self._negated[rows] != other._negated[columns]) & (denied.shared == 0)
+            return np.asarray(np.maximum(denies, 0.5 * one_negated))
+
+        def generation() -> Floats:
+            ours, theirs = self._generation[rows], other._generation[columns]
+            return np.asarray((ours != theirs) * np.where(ours * theirs > 0, 1, 0.3))
+
+        def order() -> Mask:
+            crossed = np.minimum(*map(shared, self._sides, other._sides[::-1]))
+            return np.asarray(crossed > np.minimum(*map(shared, self._sides, other._sides)))
+
+        def symbols() -> Mask:
+            signs, spoken = (each[rows] for each in self._signs)
+            their_signs, their_spoken = (each[columns] for each in other._signs)
+            unsaid = signs & ~(their_signs | their_spoken) | their_signs & ~(signs | spoken)
+            return np.asarray(unsaid > 0)
+
         numbers = self._numbers.overlap(other._numbers, rows, columns)
-        denied = self._denied.overlap(other._denied, rows, columns)
-        denies = (denied.ours > 0) & (shared(self._denied, other._affirmed) > 0)
-        denies |= (denied.theirs > 0) & (shared(self._affirmed, other._denied) > 0)
-        one_negated = (self._negated[rows] != other._negated[columns]) & (denied.shared == 0)
-        ours, theirs = self._generation[rows], other._generation[columns]
-        crossed = np.minimum(shared(self._before, other._after), shared(self._after, other._before))
-        straight = np.minimum(
-            shared(self._before, other._before), shared(self._after, other._after)
-        )
-        signs, their_signs = self._signs[rows], other._signs[columns]
-        unsaid = signs & ~(their_signs | other._spoken[columns])
-        unsaid |= their_signs & ~(signs | self._spoken[rows])
-        found = (
-            (numbers.ours > 0) & (numbers.theirs > 0),
-            (numbers.ours > 0) != (numbers.theirs > 0),
-            differ(self._amounts, other._amounts)
-            & (shared(self._dimensions, other._dimensions) > 0),
-            np.maximum(denies, 0.5 * one_negated),
-            shared(self._axes, other._axes) > shared(self._poles, other._poles),
-            differ(self._letters, other._letters),
-            (ours != theirs) * np.where(ours * theirs > 0, 1, 0.3),
-            crossed > straight,
-            unsaid > 0,
-        )
+        tests: dict[str, Callable[[], Floats | Mask]] = {
+            "numbers differ": lambda: (numbers.ours > 0) & (numbers.theirs > 0),
+            "number on one side": lambda: (numbers.ours > 0) != (numbers.theirs > 0),
+            "amounts differ": lambda: (
+                differ(self._amounts, other._amounts)
+                & (shared(self._dimensions, other._dimensions) > 0)
+            ),
+            "negation": negation,
+            "opposites": lambda: (
+                shared(self._axes, other._axes) > shared(self._poles, other._poles)
+            ),
+            "letters differ": lambda: differ(self._letters, other._letters),
+            "generation": generation,
+            "order": order,
+            "symbols": symbols,
+        }
         filled = (self._filled[rows] & other._filled[columns]).astype(float)
-        return {name: filled * each for name, each in zip(CONTRASTS, found, strict=True)}
+        return {kind: filled * tests[kind]() for kind in kinds}
 
 
 def _has(texts: pl.Series, pattern: str) -> Ints:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from linkwright.core.entities import Entities, Origin
@@ -10,7 +11,7 @@ from linkwright.formats.annotated.offsets import composed_if_counted_so
 from linkwright.formats.annotated.passages import passage_keys
 from linkwright.formats.tables import columns
 from linkwright.formats.tables.header_words import header_key
-from linkwright.formats.tables.table import Table, first_true, trimmed
+from linkwright.formats.tables.table import Table, blanks_as_null, first_true, trimmed
 
 # The headers of each role, the surest first.
 _HEADERS = {
@@ -64,12 +65,13 @@ def read_mentions(
         roles = roles | {"id": columns.named_column(table, id_column)}
     rows, texts = _placed(table, roles)
     names = [columns.named_column(table, wanted) for wanted in named] or _names(table, roles, rows)
-    given = [pl.lit(trimmed(table.frame[header])) for header in names]
-    listed = pl.concat_list(given or [pl.lit(None, pl.String)]).list.drop_nulls()
-    surface = pl.concat_list(pl.col("mention").replace("", None)).list.drop_nulls()
+    labels = pl.concat_list(blanks_as_null(rows["mention"])).list.drop_nulls()
+    if given := [pl.lit(trimmed(table.frame[header])) for header in names]:
+        listed = pl.concat_list(given).list.drop_nulls()
+        labels = pl.when(listed.list.len() > 0).then(listed).otherwise(labels)
     rows = rows.with_columns(
         *(trimmed(table.frame[roles[r]]).alias(r) for r in ("pos", "type") if r in roles),
-        labels=pl.when(listed.list.len() > 0).then(listed).otherwise(surface),
+        labels=labels,
     )
     first = rows["id"].is_first_distinct()  # a row for each gold id is one mention
     rows = rows.filter(first)
@@ -117,22 +119,26 @@ def _placed(table: Table, roles: dict[str, str]) -> tuple[pl.DataFrame, list[str
     given = pl.DataFrame(cells, schema=dict.fromkeys(cells, pl.String))
     passages = given["text"].fill_null("")
     texts = passages.unique(maintain_order=True)
+    places = passages.replace_strict(texts, pl.Series(np.arange(len(texts)))).cast(pl.Int64)
+    documents = columns.without_float_tails(trimmed(given["document"]), table.name)
     rows = given.with_columns(
         columns.without_float_tails(trimmed(given["id"]), table.name),
         *(_offsets(given[role], passages) for role in ("start", "end")),
-        text=passages.replace_strict(texts, pl.int_range(len(texts), eager=True)).cast(pl.Int64),
-    ).with_columns(document=columns.without_float_tails(trimmed(given["document"]), table.name))
-    rows = rows.with_columns(pl.col("document").fill_null((pl.col("text") + 1).cast(pl.String)))
-    distinct = rows.select("document", "text").unique(maintain_order=True)
-    keys = distinct.with_columns(key=pl.Series(passage_keys(distinct.rows()), dtype=pl.String))
-    rows = rows.join(keys, on=("document", "text"), how="left", maintain_order="left")
-    rows = rows.with_columns(id=pl.coalesce("id", pl.format("{}:{}-{}", "key", "start", "end")))
+        text=places,
+        document=pl.coalesce(documents, (places + 1).cast(pl.String)),
+    )
+    if rows["id"].has_nulls():
+        distinct = rows.select("document", "text").unique(maintain_order=True)
+        keys = distinct.with_columns(key=pl.Series(passage_keys(distinct.rows()), dtype=pl.String))
+        rows = rows.join(keys, on=("document", "text"), how="left", maintain_order="left")
+        rows = rows.with_columns(id=pl.coalesce("id", pl.format("{}:{}-{}", "key", "start", "end")))
     _check(table, given, rows, passages.str.len_chars() if "text" in roles else None)
     listed = texts.to_list()
-    loose = (texts != texts.str.normalize("NFC")).arg_true()
-    marked = rows.filter(pl.col("text").is_in(loose.cast(pl.Int64).implode())).group_by("text")
-    for text, starts, ends in marked.agg("start", "end").iter_rows():
-        listed[text] = composed_if_counted_so(listed[text], list(zip(starts, ends, strict=True)))
+    if len(loose := (texts != texts.str.normalize("NFC")).arg_true()):
+        marked = rows.filter(pl.col("text").is_in(loose.cast(pl.Int64).implode())).group_by("text")
+        for text, starts, ends in marked.agg("start", "end").iter_rows():
+            own = list(zip(starts, ends, strict=True))
+            listed[text] = composed_if_counted_so(listed[text], own)
     spans = rows.select("text", "start", "end").iter_rows()
     surfaces = [listed[text][start:end] if "text" in roles else None for text, start, end in spans]
     return rows.with_columns(mention=pl.Series(surfaces, dtype=pl.String)), listed
@@ -140,6 +146,8 @@ def _placed(table: Table, roles: dict[str, str]) -> tuple[pl.DataFrame, list[str
 
 def _whole(cells: pl.Series) -> pl.Series:
     """Read whole numbers, also as spreadsheets spell them, and anything else as null."""
+    if (plain := cells.cast(pl.Int32, strict=False)).null_count() == cells.null_count():
+        return plain.cast(pl.Int64)
     numbers = cells.str.strip_chars().cast(pl.Float64, strict=False)
     return numbers.scatter((numbers != numbers.floor()).arg_true(), None).cast(
         pl.Int64, strict=False
@@ -147,6 +155,8 @@ def _whole(cells: pl.Series) -> pl.Series:
 
 
 def _offsets(cells: pl.Series, passages: pl.Series) -> pl.Series:
+    if not cells.null_count():
+        return _whole(cells)
     blank = cells.is_null() & (passages.str.strip_chars() == "")
     return _whole(cells).scatter(blank.arg_true(), 0)
 
@@ -165,7 +175,10 @@ def _check(table: Table, given: pl.DataFrame, rows: pl.DataFrame, sizes: pl.Seri
             f"the mention {rows['id'][row]!r:.80} has the span {starts[row]}-{ends[row]}, "
             f"which is backwards or outside its text{size}",
         )
-    fresh = rows.select(pl.struct("id", "key", "start", "end").is_first_distinct()).to_series()
+    if rows["id"].n_unique() == rows.height:
+        return
+    span = pl.struct("id", "document", "text", "start", "end")
+    fresh = rows.select(span.is_first_distinct()).to_series()
     if (row := first_true(fresh & ~rows["id"].is_first_distinct())) is not None:
         raise table.error(row, f"duplicate id {rows['id'][row]!r:.80}, for another span")
 

@@ -12,6 +12,7 @@ from rapidfuzz.distance import Indel, Prefix
 from rapidfuzz.process import cpdist
 
 from linkwright.core.arrays import Floats, Ints, Mask
+from linkwright.core.system.turns import give_way
 from linkwright.kernels.groups import expand_ranges
 from linkwright.linkers.mentions.evidence.doublets import said_once
 from linkwright.linkers.mentions.evidence.lexicon import Lexicon, tokens
@@ -64,6 +65,7 @@ def compare_names(
     own, right, count = wordings.to_list(), len(wordings) + right, len(left)
     texts = own + distinct.to_list()
     names = list(map(name_of, texts))
+    give_way()
     named = [name.words for name in names]
     flat = list(chain.from_iterable(named))
     vocabulary, lengths = list(dict.fromkeys(flat)), np.array(list(map(len, named)), np.int64)
@@ -84,6 +86,7 @@ def compare_names(
     mine, theirs = expand_ranges(firsts[pairs], lengths[right][pairs])
     alike = _likeness(codes[words][mine], codes[others][theirs], vocabulary, lexicon)
 
+    give_way()
     weights = np.array([lexicon.rarity(w) * (1 - lexicon.optional.get(w, 0)) for w in vocabulary])
     numeric = _marked(vocabulary, lambda word: len(word) == 1 or word.isdecimal())
     features: dict[str, Any] = {}
@@ -143,7 +146,8 @@ def compare_contrasts(pairs: pl.DataFrame) -> dict[str, Floats]:
     keys = pairs["wording"].to_numpy() * (pairs["concept"].to_numpy().max(initial=0) + 1)
     keys += pairs["concept"].to_numpy()
     _, some, places = np.unique(keys[rows], return_index=True, return_inverse=True)
-    found = contrasts(pairs["reading"], pairs["alias"], rows[some], rows[some])
+    asked = chain(*_CONTRASTS.values())
+    found = contrasts(pairs["reading"], pairs["alias"], rows[some], rows[some], asked)
     columns = {name: np.zeros(pairs.height) for name in _CONTRASTS}
     for name, kinds in _CONTRASTS.items():
         columns[name][rows] = np.max([found[kind] == 1 for kind in kinds], axis=0)[places]

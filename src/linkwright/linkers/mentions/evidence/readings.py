@@ -34,6 +34,7 @@ def read_mentions(mentions: Entities) -> pl.DataFrame:
     by_document = defaultdict(list)
     columns = mentions.table.select("text", "start", "end").with_columns(mentions.names)
     for place, (document, start, end, name) in enumerate(columns.iter_rows()):
+        give_way()
         if not name and start is not None:
             name = mentions.texts[document][start:end]
         if surface := said_once(" ".join((name or "").split())):

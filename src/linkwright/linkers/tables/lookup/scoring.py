@@ -188,8 +188,10 @@ def _with_namesakes(
     found: Proposal, namesakes: Ints, keys: list[str], listing: Listing
 ) -> Proposal:
     """Add the rows of the same name that a search for a few candidates had no room for."""
+    if set(found.rows.tolist()).issuperset(namesakes.tolist()):
+        return found
     among, missed = np.isin(found.rows, namesakes), np.setdiff1d(namesakes, found.rows)
-    if not among.any() or not len(missed):
+    if not among.any():
         return found
     written = dict(listing.names.filter(pl.col("key").is_in(keys)).select("row", "value").rows())
     return Proposal(
