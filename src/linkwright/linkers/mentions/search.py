@@ -90,8 +90,8 @@ class Search:
         for own in more:
             remembered = self._remembered(own.select("wording", "alias", "meaning"))
             current = {id_: index.resolve(id_) for id_ in remembered["id"].unique()}
-            ids = pl.col("id").replace_strict(current, default=None, return_dtype=pl.String)
-            remembered = remembered.with_columns(ids).drop_nulls("id")
+            own_id = pl.col("id").replace_strict(current, default=None, return_dtype=pl.String)
+            remembered = remembered.with_columns(own_id).drop_nulls("id")
             hits = pl.concat([hits, remembered], how="diagonal_relaxed")
         ids, owners = numbered(hits["id"])
         hits = hits.with_columns(concept=owners)

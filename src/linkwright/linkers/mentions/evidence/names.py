@@ -148,7 +148,7 @@ def compare_contrasts(pairs: pl.DataFrame) -> dict[str, Floats]:
     _, some, places = np.unique(keys[rows], return_index=True, return_inverse=True)
     asked = chain(*_CONTRASTS.values())
     found = contrasts(pairs["reading"], pairs["alias"], rows[some], rows[some], asked)
-    columns = {name: np.zeros(pairs.height) for name in _CONTRASTS}
+    columns: dict[str, Floats] = {name: np.zeros(pairs.height) for name in _CONTRASTS}
     for name, kinds in _CONTRASTS.items():
         columns[name][rows] = np.max([found[kind] == 1 for kind in kinds], axis=0)[places]
     return columns

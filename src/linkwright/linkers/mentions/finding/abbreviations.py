@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from linkwright.core.system.turns import give_way
 from linkwright.linkers.mentions.evidence.abbreviations import definitions
 from linkwright.linkers.mentions.finding.lexicon import Lexicon
 from linkwright.linkers.mentions.finding.matches import Alias, Match
@@ -29,6 +30,7 @@ def with_abbreviations(text: str, matches: list[Match], lexicon: Lexicon) -> lis
     }
     lengths = sorted(set(map(len, long_forms)), reverse=True)
     for word in lexicon.words_of(text):
+        give_way()
         start = word.start
         for end in (min(start + length, len(text)) for length in lengths):
             long = long_forms.get(text[start:end])
