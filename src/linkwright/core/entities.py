@@ -235,8 +235,9 @@ class Entities(Sequence[Entity]):
 
 
 def _typed(table: pl.DataFrame, name: str, dtype: pl.DataType) -> pl.Series:
-    if (column := table.get_column(name, default=None)) is None:
-        return _NO_ROWS.get_column(name).clear(table.height)
+    if name not in table:
+        return _NO_ROWS[name].clear(table.height)
+    column = table[name]
     return column if column.dtype == dtype else column.cast(dtype)
 
 

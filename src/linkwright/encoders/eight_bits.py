@@ -16,6 +16,8 @@ from linkwright.encoders.model_files import ModelFiles
 
 # Raise this when the same model would give other vectors.
 ROUNDING = "8-bit-1"
+# The digests of models whose 8-bit vectors were measured to link mentions as well as their own.
+HARMLESS_FOR = frozenset(["c1545c4acc6154ce64b6986defca10006b764b11b32991d166f1cbdbf5febedc"])
 
 # AVX2 adds two products in 16 bits. Weights of 7 bits cannot overflow that.
 _WEIGHT_LEVELS = 63

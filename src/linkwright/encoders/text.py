@@ -15,7 +15,7 @@ from linkwright.core.internal import internal
 from linkwright.core.system.files import PathLike
 from linkwright.core.system.progress import track
 from linkwright.encoders.batches import Tagged, even_batches, on_threads
-from linkwright.encoders.eight_bits import ROUNDING
+from linkwright.encoders.eight_bits import HARMLESS_FOR, ROUNDING
 from linkwright.encoders.model_files import ModelFiles, find_model
 from linkwright.encoders.networks import Network, OnnxNetwork, TorchNetwork
 from linkwright.encoders.pooling import POOLINGS, Pooling
@@ -112,6 +112,11 @@ class TextEncoder:
     def fetch(self) -> ModelFiles:
         """Find the model's files, and download them if need be."""
         return self._files
+
+    @internal
+    def quickened(self) -> "TextEncoder":
+        """Return the same in 8-bit integers, if that is known to do no harm, and else this one."""
+        return self._rounded or self
 
     def encode(self, texts: Iterable[str], /) -> Floats:
         """Give each text a float32 row of length 1, or of zeros if the text is blank.
@@ -223,6 +228,22 @@ class TextEncoder:
 
     def _sample(self, layers: Sequence[int]) -> Floats:
         return next(self._run([(self._tokenizer.ids(["a"])[0], None)], layers))[1]
+
+    @cached_property
+    def _rounded(self) -> "TextEncoder | None":
+        if self._quantized or type(self) is not TextEncoder:
+            return None
+        if self._files.digest not in HARMLESS_FOR:
+            return None
+        rounded = TextEncoder(
+            self.name,
+            pooling=self._mode,
+            max_length=self._limit,
+            quantized=True,
+            cache=self._caching,
+        )
+        rounded._files, rounded._tokenizer = self._files, self._tokenizer
+        return rounded
 
     @cached_property
     def _room(self) -> int:

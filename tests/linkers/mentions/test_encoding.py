@@ -7,7 +7,9 @@ import pytest
 
 from linkwright import Entity, documents_of
 from linkwright.core.entities import Entities
+from linkwright.encoders import TextEncoder
 from linkwright.linkers.mentions import MentionLinker, vectors
+from linkwright.matching import RankedMatcher
 from linkwright.sources.index import AliasIndex
 
 FILLERS = [Entity(f"F{n}", [f"filler{n}", f"padding{n}"]) for n in range(400)]
@@ -68,3 +70,16 @@ def test_a_search_in_fewer_dimensions_finds_the_nearest_live_aliases(monkeypatch
     store = vectors.AliasVectors(index, encoder)
     assert store.nearest(queries, 3)[1].tolist() == index.meaning_like(queries, 3)[1].tolist()
     assert store._sketch[2].shape == (798, 128)
+
+
+def test_eight_bits_serve_only_the_decisions_among_many_aliases(monkeypatch):
+    def chance(**options):
+        linker = MentionLinker(encoder=encoder, **options)
+        links = linker.link(terms("poor hearing"), small).candidates
+        return links.target.ids[links.targets[0]], links.probabilities[0]
+
+    encoder, small = TextEncoder(), KB[:20]
+    exact, ranked = chance(), chance(matcher=RankedMatcher())
+    monkeypatch.setattr(vectors.AliasVectors, "_is_large", True)
+    assert chance(matcher=RankedMatcher()) == ranked
+    assert exact != chance() == ("ear", pytest.approx(exact[1], abs=0.03))

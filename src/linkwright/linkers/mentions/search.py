@@ -53,7 +53,8 @@ class Search:
         A text with the words of an alias is not encoded, nor sought by meaning.
 
         Args:
-            decides: Links are wanted and not a ranking, so such a text needs few rivals.
+            decides: Links are wanted and not a ranking, so such a text needs few rivals, and
+                the others no exact vector.
             found: The texts are aliases that were found in the passages. Context may choose among
                 their concepts and no further, so none is sought by meaning.
         """
@@ -77,7 +78,8 @@ class Search:
         stores = [side.vectors for side in sides if side.vectors is not None]
         vectors = None
         if self.encoder is not None and len(texts):
-            vectors, named = _vectors_of(texts, sought, met, stores, self.encoder)
+            encoder = stores[0].quick_encoder() if brief and not quick else self.encoder
+            vectors, named = _vectors_of(texts, sought, met, stores, encoder)
             if brief and not quick:
                 met = [_nearest_few(own, named, top_k) for own in met]
             doubtful = np.flatnonzero(sought & ~named & (not found))

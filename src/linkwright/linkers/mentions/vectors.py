@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from linkwright.core.arrays import Floats, Ints, unit_rows
-from linkwright.encoders import Encoder
+from linkwright.encoders import Encoder, TextEncoder
 from linkwright.kernels.dense_topk import exact_top_k
 from linkwright.kernels.sparse_rows import sparse
 from linkwright.sources.index import AliasIndex
@@ -60,6 +60,12 @@ class AliasVectors:
             known.update(zip(new, concept_vectors(owners, self.of(aliases)), strict=True))
         return np.array([known[id_] for id_ in ids])
 
+    def quick_encoder(self) -> Encoder:
+        """Return what encodes texts for `nearest`, which is approximate among many aliases."""
+        if isinstance(self._encoder, TextEncoder) and self._is_large:
+            return self._encoder.quickened()
+        return self._encoder
+
     def nearest(self, vectors: Floats, top_k: int) -> tuple[Ints, Ints]:
         """Return `(rows, aliases)` for about the nearest aliases of each unit vector."""
         if self._sketch is None:
@@ -67,6 +73,10 @@ class AliasVectors:
         aliases, axes, projected = self._sketch
         rows, places, _ = exact_top_k(vectors @ axes, projected, top_k)
         return rows, aliases[places]
+
+    @cached_property
+    def _is_large(self) -> bool:
+        return len(self._index.live_aliases()) >= _FEWEST_SKETCHED
 
     @cached_property
     def _sketch(self) -> tuple[Ints, Floats, Floats] | None:
