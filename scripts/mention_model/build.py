@@ -46,7 +46,7 @@ def fit_model(tables, start):
     """Fit the ranking, and then the confidence in what it puts first."""
     pairs = pl.concat(tables, how="diagonal_relaxed")
     model = fit_weights(pairs, start, {name: row[2] for name, row in priors.RANKING.items()})
-    pairs = pairs.with_columns(model.score(pairs))
+    pairs = pairs.with_columns(score=model.score(pairs))
     hidden = pairs.filter(pl.col("right").any().over("unit"), ~pl.col("right")).with_columns(
         unit="hidden " + pl.col("unit"), times=pl.col("times") * HIDDEN
     )
