@@ -147,11 +147,12 @@ def _tidying_on_signals() -> Iterator[None]:
         """Python drops what is raised in a finaliser, or in a callback such as Numba's."""
         error = lost.exc_value
         if not isinstance(error, _Terminated | KeyboardInterrupt):
-            return usual_hook(lost)
+            usual_hook(lost)
+            return
         number = error.args[0] if isinstance(error, _Terminated) else signal.SIGINT
         if number in caught:
             signal.signal(number, stop)
-        return threading.Timer(_PAUSE_SECONDS, _thread.interrupt_main, [number]).start()
+        threading.Timer(_PAUSE_SECONDS, _thread.interrupt_main, [number]).start()
 
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     is_main = threading.current_thread() is threading.main_thread()
