@@ -70,3 +70,13 @@ def test_products_with_hubs_agree_with_dense_ones():
     rows, columns = np.divmod(random.permutation(36), 6)
     found = pair_products(csr_array(left), csr_array(right), rows, columns)
     np.testing.assert_allclose(found, (left @ right.T)[rows, columns], atol=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_very_many_pairs_have_the_same_products(seed, monkeypatch):
+    monkeypatch.setattr(sparse_topk, "_MANY_PAIRS", 0)
+    left, right = matrices(seed)
+    rows, columns = np.random.default_rng(seed).integers([[25], [40]], size=(2, 300))
+    rows[:200].sort()
+    expected = (left.toarray() @ right.toarray().T)[rows, columns]
+    np.testing.assert_allclose(pair_products(left, right, rows, columns), expected, atol=1e-6)

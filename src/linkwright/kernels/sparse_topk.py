@@ -20,6 +20,7 @@ _EXACT_WORK = 2_000_000_000
 _WORK_PER_QUERY = 20_000
 _QUERIES_PER_STEP = 10_000
 _ENTRIES_PER_STEP = 4_000_000
+_MANY_PAIRS = 1_000_000  # which repay the loading of Numba
 # A row is a hub beside another if it is this long, and this many times as long.
 _HUB_ENTRIES, _HUB_RATIO = 256, 8
 
@@ -47,8 +48,14 @@ def pair_products(left: csr_array, right: csr_array, rows: Ints, columns: Ints) 
     ours, theirs = np.diff(left.indptr)[rows], np.diff(right.indptr)[columns]
     shorter, longer = np.minimum(ours, theirs), np.maximum(ours, theirs)
     uneven = (longer > _HUB_ENTRIES) & (longer // _HUB_RATIO > shorter)
-    for step in _steps(~uneven & (shorter > 0), ours + theirs):
-        products[step] = left[rows[step]].multiply(right[columns[step]]).sum(axis=1)
+    even, sizes = ~uneven & (shorter > 0), ours + theirs
+    if len(rows) > _MANY_PAIRS:
+        from linkwright.kernels.compiled_products import compiled_pair_products
+
+        products[even] = compiled_pair_products(left, right, rows[even], columns[even])
+    else:
+        for step in _steps(even, sizes):
+            products[step] = left[rows[step]].multiply(right[columns[step]]).sum(axis=1)
     for step in _steps(uneven & (ours < theirs), ours):
         products[step] = _with_hubs(left, right, rows[step], columns[step])
     for step in _steps(uneven & (ours > theirs), theirs):
@@ -70,7 +77,7 @@ def largest_products(queries: csr_array, postings: csr_matrix, k: int) -> Hits:
 def rarest_terms(queries: csr_array, costs: Ints, budget: int) -> csr_array:
     """Keep each query's rarest terms up to the budget, and always one that has a posting."""
     rows = np.repeat(np.arange(queries.shape[0]), np.diff(queries.indptr))
-    order = np.lexsort((costs, rows))
+    order = np.argsort(rows * (int(costs.max(initial=0)) + 1) + costs, kind="stable")
     spent = np.concatenate(([0], np.cumsum(costs[order])))
     before = spent[:-1] - spent[queries.indptr[rows]]
     kept = queries.copy()

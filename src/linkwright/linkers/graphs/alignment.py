@@ -17,7 +17,7 @@ from linkwright.kernels.sparse_rows import sparse
 from linkwright.linkers.graphs.sides import Side
 from linkwright.linkers.graphs.structure import Neighbourhoods
 from linkwright.linkers.graphs.texts import Texts, labels_of, value_matches, values_of
-from linkwright.matching.competition import Competition, Pairs
+from linkwright.matching.competition import Competition, LargeCompetition, Pairs
 from linkwright.pipeline.judge import shipped_judges
 
 _SMALL, _USUAL_SIZE = "small graphs", 15_000  # among few nodes, a likeness is seldom chance
@@ -25,6 +25,7 @@ _MOSTLY_ALIKE = 0.6
 _UNLIKE, _LEAST_UNLIKE_SHARE, _SURE = 0.3, 0.05, 0.9
 
 _WORTH_SPREADING = 0.02
+_MANY_PAIRS = 1_000_000  # which repay the loading of Numba
 _MAX_ROUNDS = 40
 _CONVERGED_CHANGE, _NEARLY_CONVERGED = 0.02, 0.08
 _PROJECTED_SIZE = 256
@@ -158,9 +159,10 @@ class Alignment:
             len(keys), 1
         )
         pairs = Pairs(range(sizes[0]), range(sizes[1]), rows, columns)
-        self.competition = Competition(pairs, np.isin(keys, self._known), self._rejected)
+        kind = LargeCompetition if len(keys) > _MANY_PAIRS else Competition
+        self.competition = kind(pairs, np.isin(keys, self._known), self._rejected)
         self.competition.expect_one()
-        self.own_log_odds = intercept + np.sum([*self.terms.values()], axis=0)
+        self.own_log_odds = intercept + sum(self.terms.values(), np.zeros(len(keys)))
         self.log_odds = self.competition.compete(self.own_log_odds, 3)
         # Doubtful matches have no say, or those of unlike names would excuse one another.
         sure = sigmoid(self.log_odds) > _SURE
