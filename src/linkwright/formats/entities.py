@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeAlias
 
 import polars as pl
 
-from linkwright.core.entities import Entities, Origin
+from linkwright.core.entities import Entities, Origin, has_repeats
 from linkwright.core.entity import Entity
 from linkwright.core.errors import InputError, warn
 from linkwright.core.system.files import PathLike
@@ -175,7 +175,8 @@ def _ids(table: Table, column: str | None) -> pl.Series:
         raise InputError(table.name, f"the column {column!r} holds lists, so it cannot be the id")
     if (row := first_true(ids.is_null())) is not None:
         raise table.error(row, f"the id is blank in column {column!r}")
-    if (row := first_true(~ids.is_first_distinct())) is not None:
+    if has_repeats(ids):
+        row = int((~ids.is_first_distinct()).arg_true()[0])
         first = table.place(int((ids == ids[row]).arg_true()[0]))
         raise table.error(row, f"duplicate id {ids[row]!r} in column {column!r}, first on {first}")
     return ids
@@ -187,14 +188,23 @@ def _labels(frame: pl.DataFrame, names: list[str], parts: list[str]) -> pl.Serie
         column = frame[name]
         if name in parts:
             if name == parts[0]:
-                words = pl.concat_list([pl.lit(frame[part]) for part in parts])
-                labels.append(words.list.drop_nulls().list.join(" "))
+                labels.append(_joined([frame[part] for part in parts]))
         elif column.dtype == pl.String and columns.is_alias_column(name):
             separator = "|" if column.str.contains("|", literal=True).any() else ";"
-            labels.append(pl.lit(column.str.split(separator)).fill_null([]))
+            labels.append(column.str.split(separator).fill_null([]))
         else:
-            labels.append(
-                pl.lit(column).fill_null([]) if column.dtype == pl.List else pl.lit(column)
-            )
+            labels.append(column.fill_null([]) if column.dtype == pl.List else column)
+    if len(labels) == 1 and labels[0].dtype == pl.String:
+        return _listed(labels[0])
     merged = trimmed(pl.select(pl.concat_list(labels)).to_series())
     return merged.list.unique(maintain_order=True) if (merged.list.len() > 1).any() else merged
+
+
+def _joined(parts: list[pl.Series]) -> pl.Series:
+    texts = [trimmed(p.list.join(" ")) if p.dtype == pl.List else p for p in parts]
+    return trimmed(pl.select(pl.concat_str(texts, separator=" ", ignore_nulls=True)).to_series())
+
+
+def _listed(texts: pl.Series) -> pl.Series:
+    """Give each text a list of its own. Polars takes ten times as long to clean lists."""
+    return pl.select(pl.lit(texts).repeat_by(texts.is_not_null().cast(pl.UInt32))).to_series()

@@ -18,7 +18,7 @@ from linkwright.formats.io.streams import decode
 from linkwright.formats.tables.grid import lists_as_text
 from linkwright.formats.tables.header_words import is_header_word
 from linkwright.formats.tables.records import from_rows
-from linkwright.formats.tables.table import Table
+from linkwright.formats.tables.table import Table, blanks_as_null
 
 _SEPARATORS = "\t,;|"
 _SAMPLE_CHARACTERS = 1 << 16
@@ -94,12 +94,13 @@ def _is_regular(text: str, separator: str) -> bool:
 
 def _read_quickly(text: str, name: str, separator: str) -> Table | None:
     """Read with Polars, or give `None` if some line has another width than the first."""
-    text = text.rstrip("\r\n")
-    if not separator.isascii() or text.partition("\n")[0].count(separator) >= limits.MAX_COLUMNS:
+    if not re.search(r"[^\r\n]\r?\n\Z", text[-3:]):  # or else spare a large file two copies
+        text = text.rstrip("\r\n") + "\n"
+    if not separator.isascii() or text.count(separator, 0, text.find("\n")) >= limits.MAX_COLUMNS:
         return None
     with suppress(pl.exceptions.PolarsError):
         frame = pl.read_csv(
-            text.encode() + b"\n", has_header=False, infer_schema=False, separator=separator
+            text.encode(), has_header=False, infer_schema=False, separator=separator
         )
         inner, lines = 0, pl.int_range(1, frame.height + 1, eager=True)
         if '"' in text:  # only a quoted cell can hold a separator or a line break
@@ -111,7 +112,7 @@ def _read_quickly(text: str, name: str, separator: str) -> Table | None:
             lines += inside["breaks"].cum_sum() - inside["breaks"]
         # Polars pads short rows without a word; counting the separators finds them.
         if text.count(separator) == frame.height * (frame.width - 1) + inner:
-            return Table(name, frame.select(pl.all().replace("", None)), lines, headed=False)
+            return Table(name, pl.DataFrame(list(map(blanks_as_null, frame))), lines, headed=False)
     return None
 
 

@@ -45,8 +45,11 @@ def starts_with_header(table: Table) -> bool:
 
 def find_table(grid: Table, has_header: HeaderTest) -> Table:
     """Drop blank rows, blank columns and a title, name the columns, and refuse ragged rows."""
-    filled = grid.frame.select(pl.all().str.contains(r"\S").fill_null(False))
-    if not filled.width or not (used := filled.select(pl.any_horizontal("*")).to_series()).any():
+    used = pl.repeat(False, grid.frame.height, eager=True)
+    for column in grid.frame:
+        if not used.all():
+            used |= column.str.contains(r"\S").fill_null(False)
+    if not used.any():
         raise InputError(grid.name, "the file is empty")
     table = grid.keep(used)
     title, grouped = _top(table)
@@ -157,7 +160,8 @@ def _refuse_ragged(table: Table) -> None:
 
 def lists_from_text(column: pl.Series) -> pl.Series:
     """Read a column as lists if every cell is one, as JSON or as Python prints it."""
-    if column.null_count() == len(column) or not column.str.contains(_LIST).all():
+    looks = (cells.str.contains(_LIST).all() for cells in (column.head(100), column))
+    if column.null_count() == len(column) or not all(looks):
         return column
     try:
         return pl.Series(

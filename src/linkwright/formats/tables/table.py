@@ -65,7 +65,9 @@ def trimmed(column: pl.Series) -> pl.Series:
     """Strip the space around each text. What is left blank becomes null, or leaves its list."""
     if column.dtype == pl.List:
         return column.list.eval(pl.element().str.strip_chars().replace("", None)).list.drop_nulls()
-    return blanks_as_null(column.str.strip_chars())
+    stripped = column.str.strip_chars()
+    is_same = (stripped.str.len_bytes() == column.str.len_bytes()).all()  # so no copy is kept
+    return blanks_as_null(column if is_same else stripped)
 
 
 def blanks_as_null(column: pl.Series) -> pl.Series:
