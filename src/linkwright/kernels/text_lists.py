@@ -12,6 +12,7 @@ from rapidfuzz.distance import OSA
 from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.kernels.thread_pool import lazy
 from linkwright.text.normalise import bare_words, fold
+from linkwright.text.standard import standardised
 
 # What identifies a row comes early, and comparing the rest costs time.
 MAX_CELL_CHARS = 1_000
@@ -26,6 +27,11 @@ class TextList(ABC):
     def folded(cls, cells: pl.Series) -> Self:
         """Return the start of each cell, folded and stripped. Null becomes empty."""
 
+    @classmethod
+    def standard(cls, cells: pl.Series) -> Self:
+        """Return the cells `standardised`, and then `folded`."""
+        return cls.folded(standardised(cells))
+
     @property
     @abstractmethod
     def series(self) -> pl.Series:
@@ -34,6 +40,10 @@ class TextList(ABC):
     @abstractmethod
     def take(self, rows: Ints) -> Self:
         """Return these texts."""
+
+    @abstractmethod
+    def span(self, start: int, end: int) -> Self:
+        """Return consecutive texts, without copying them."""
 
     @abstractmethod
     def joined(self, others: Sequence[Self], wanted: Mask) -> Self:
@@ -91,6 +101,9 @@ class SeriesTexts(TextList):
 
     def take(self, rows: Ints) -> Self:
         return type(self)(self.series.gather(rows))
+
+    def span(self, start: int, end: int) -> Self:
+        return type(self)(self.series[start:end])
 
     def joined(self, others: Sequence[Self], wanted: Mask) -> Self:
         parts = [self.series, *(other.series for other in others)]

@@ -61,6 +61,8 @@ _EXPONENTS = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn"
 _SCALED = rf"\d ?(?:{'|'.join(_EXPONENTS)})\b"
 # `unify_amounts` changes no ASCII text without this.
 AMOUNT_SIGN = rf"\d[ -]?(?:(?:{_NAMES}|in|per ?cent)\b|%)|\bfl\.? ?oz"
+# Beside "fl" and "%", that takes one of these after a digit.
+UNIT_WORDS = (UNITS.keys() - {"%"}) | {"per"}
 
 
 def unify_amounts(folded: pl.Series) -> pl.Series:

@@ -43,6 +43,8 @@ _ROMAN_NUMERAL = (
 _ORDINAL = r"(\d)(?:st|nd|rd|th)\b"
 # `in_digits` changes no text without this.
 NUMERAL_SIGN = rf"{_ORDINAL}|{any_word(_WORDS)}|\s{any_word(_ROMAN)}"
+# That takes one of these: anywhere, after a space, or after a digit.
+NUMERAL_WORDS = set(_WORDS), set(_ROMAN), {"st", "nd", "rd", "th"}
 
 
 def in_digits(folded: pl.Series) -> pl.Series:

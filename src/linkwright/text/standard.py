@@ -2,9 +2,9 @@
 
 import polars as pl
 
-from linkwright.text.amounts import AMOUNT_SIGN, unify_amounts
+from linkwright.text.amounts import AMOUNT_SIGN, UNIT_WORDS, unify_amounts
 from linkwright.text.normalise import fold
-from linkwright.text.numerals import NUMERAL_SIGN, in_digits
+from linkwright.text.numerals import NUMERAL_SIGN, NUMERAL_WORDS, in_digits
 from linkwright.text.rewriting import any_word, per_distinct, replace_words, rewrite
 from linkwright.text.scripts import greek_names, romanised
 
@@ -62,6 +62,15 @@ _SHORT_DIRECTION = rf"^\d+ {_POINT}\b\.? |{STREET_WORD}\.?,? {_POINT}(?:$|[ ,.])
 _SIGNS = (
     rf"[^ -%'-~]|^ | $|\b[a-z]\.[a-z](?:\.|$)|{any_word(_ABBREVIATIONS)}|{_SHORT_DIRECTION}"
     rf"|{NUMERAL_SIGN}|{AMOUNT_SIGN}"
+)
+# The same by runs of letters, for a compiled loop: the words that are simply replaced, and those
+# that call for more: anywhere, after a space, or after a digit.
+SHORT_FORMS = {word: short for word, short in _ABBREVIATIONS.items() if " " not in word}
+_PHRASES = (set(phrase.split()) - set(SHORT_FORMS) for phrase in _ABBREVIATIONS if " " in phrase)
+SIGN_WORDS = (
+    NUMERAL_WORDS[0] | {"fl", *(max(sorted(words), key=len) for words in _PHRASES)},
+    NUMERAL_WORDS[1] | {*_COMPASS, "ne", "nw", "se", "sw"},
+    NUMERAL_WORDS[2] | UNIT_WORDS,
 )
 _FEW, _SHORT = 3_000, 300
 

@@ -154,6 +154,35 @@ def test_long_cells_are_told_apart_by_their_ends():
     assert links.explain("s3", "t3").probability < 0.9
 
 
+def test_a_shared_opening_gives_no_certainty():
+    rng = random.Random(5)
+    opening = [word(rng) for _ in range(220)]
+
+    def explained(ours, theirs):
+        sides = table("s", name=[" ".join(ours)]), table("t", name=[" ".join(theirs)])
+        return link(*sides).explain("s0", "t0")
+
+    ends = (
+        ["lease", "of", "a", "warehouse", "in", "Rotterdam"],
+        ["sale", "of", "the", "trawler", "to", "Olsen"],
+    )
+    why = explained(opening + ends[0], opening + ends[1])
+    assert why.probability < 0.7
+    assert {piece.name: piece.amount for piece in why.evidence}["passages"] < 0
+    mistyped = [each[1:] if place % 30 == 0 else each for place, each in enumerate(opening)]
+    assert explained(opening, mistyped).probability > 0.9
+    assert explained(opening, opening + ends[0]).probability > 0.9
+
+
+def test_two_versions_of_each_document_are_linked():
+    rng = random.Random(6)
+    bodies = [[word(rng) for _ in range(220)] for _ in range(20)]
+    ours, theirs = (
+        [" ".join([*body, *(word(rng) for _ in range(9))]) for body in bodies] for _ in "st"
+    )
+    assert set(link(table("s", name=ours), table("t", name=theirs)).pairs()) == in_step(20)
+
+
 def test_the_columns_that_are_tried_together_grow_with_the_columns(monkeypatch, caplog):
     rng, tried, gain = random.Random(4), [], layout._gain
     monkeypatch.setattr(

@@ -189,6 +189,10 @@ class RowJudge:
         rarities, (ours, theirs) = self.values.rarities(held.rows), held.find(left, right)
         conflicts = np.column_stack([in_name, *(c.conflict for c in columns)]).astype(np.float16)
         own = self.model.log_odds(measured)
+        likenesses = np.column_stack([features[name] for name in LIKENESSES]).astype(np.float16)
+        if "passages differ" in features:  # what such names share may be a template
+            doubted = (features["passages differ"] > 0) & (own < 0)
+            likenesses[doubted], names[doubted], conflicts[doubted, 0] = 0, 0, 1
         if self.register:
             calm = (names != MISSING) & ~conflicts[:, ~np.isin(self.kinds, FREE_KINDS)].any(axis=1)
             alone = self.model.log_odds(_names_alone(measured))
@@ -200,7 +204,7 @@ class RowJudge:
             left,
             right,
             own.astype(np.float32),
-            np.column_stack([features[name] for name in LIKENESSES]).astype(np.float16),
+            likenesses,
             np.column_stack([names, *(c.levels for c in columns)]).astype(np.int8),
             conflicts,
             np.minimum(rarities[ours], rarities[theirs]).astype(np.float16),

@@ -118,6 +118,10 @@ def account(
     if own >= 0:
         labels = versus(left.written_labels[int(own)], right.written_labels[int(other)])
         evidence.append(Evidence("name", labels, take(terms, *terms)))
+        if values.get("passages differ"):
+            unmarked = replace(bare, features=bare.features | {"passages differ": np.zeros(1)})
+            amount = float(model.log_odds(bare)[0] - model.log_odds(unmarked)[0])
+            evidence.append(Evidence("passages", "each name has one that the other lacks", amount))
         if "meaning" in values:
             amount = float(JUDGES["meaning"].log_odds(measured.features)[0])
             evidence.append(Evidence("meaning", labels, amount))

@@ -9,13 +9,14 @@ import polars as pl
 
 from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.kernels.groups import best_per_group, expand_ranges
-from linkwright.kernels.text_lists import SeriesTexts, TextList
+from linkwright.kernels.text_lists import MAX_CELL_CHARS, SeriesTexts, TextList
 from linkwright.linkers.tables import comparators
 from linkwright.linkers.tables.codes import look_for_codes
 from linkwright.linkers.tables.layout import Layout
 from linkwright.linkers.tables.records import RecordVectors
 from linkwright.linkers.tables.words import NameWords
 from linkwright.text.contrasts import contrasts
+from linkwright.text.passages import passages_differ
 from linkwright.text.standard import standardised
 
 # Names of these kinds have features of their own.
@@ -86,6 +87,10 @@ def wording_features(views: RecordVectors, ours: Ints, theirs: Ints) -> dict[str
     found["short number on one side"] = found["number on one side"] * (
         short[0][ours] != short[1][theirs]
     )
+    long = [side.str.len_chars().to_numpy() > MAX_CELL_CHARS for side in written]
+    if (both := long[0][ours] & long[1][theirs]).any():
+        both[both] = passages_differ(*written, ours[both], theirs[both])
+        found["passages differ"] = both
     return _for_all(found, named)
 
 

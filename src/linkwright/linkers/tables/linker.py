@@ -9,14 +9,14 @@ import numpy as np
 import polars as pl
 
 from linkwright.blocking import BlockingStrategy
-from linkwright.core.arrays import Ints, Mask
+from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.source import EntitySource
 from linkwright.encoders import Encoder, load_encoder
 from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.tables.candidates import RecordOverlap
-from linkwright.linkers.tables.comparison import Comparison, Measurements, compare
+from linkwright.linkers.tables.comparison import Comparison, compare
 from linkwright.linkers.tables.controls import ColumnControls
 from linkwright.linkers.tables.explanation import RowExplainer
 from linkwright.linkers.tables.fitting import adapted
@@ -26,7 +26,7 @@ from linkwright.linkers.tables.meaning import Meanings
 from linkwright.linkers.tables.model import RecordModel
 from linkwright.linkers.tables.naming import Naming, find_naming
 from linkwright.linkers.tables.records import RecordVectors
-from linkwright.linkers.tables.standing import standing
+from linkwright.linkers.tables.standing import competed, standing
 from linkwright.linkers.tables.teaching import self_taught, taught
 from linkwright.matching import Matcher, RankedMatcher
 from linkwright.matching.competition import Competition, LargeCompetition, Pairs
@@ -91,7 +91,7 @@ class TableLinker(BaseLinker):
             return None
         sample, nothing = sample[:_FITTED_SOURCES], np.zeros(0, np.int64)
         with ThreadPool() as pool:
-            plan = self._unfitted(sample, target, source_count, pool)
+            plan = self._unfitted((sample, sample_of(target)), target, source_count, pool)
         plan.fit(sample, (nothing, nothing), self._learner(len(sample), len(target)))
         return plan
 
@@ -163,10 +163,10 @@ class TableLinker(BaseLinker):
             return self, known
         if not self._is_large(len(source), len(target)):
             return self, known
-        usual = sample_of(source, _FITTED_SOURCES)
-        sample, rows, columns = self._verdicts(source, target, known, usual)
         with ThreadPool() as pool:
-            plan = self._unfitted(sample, target, len(source), pool)
+            theirs, usual = pool.start(sample_of, target), sample_of(source, _FITTED_SOURCES)
+            sample, rows, columns = self._verdicts(source, target, known, usual)
+            plan = self._unfitted((sample, theirs()), target, len(source), pool)
             searches = plan.search(source, pool)
             places = sample.find(source.table["id"][rows])
             among = places[places >= 0], columns[places >= 0]
@@ -217,11 +217,15 @@ class TableLinker(BaseLinker):
         return usual, rows, columns
 
     def _unfitted(
-        self, sample: Entities, target: Entities, source_count: int, pool: ThreadPool
+        self,
+        samples: tuple[Entities, Entities],
+        target: Entities,
+        source_count: int,
+        pool: ThreadPool,
     ) -> "TablePlan":
         from linkwright.linkers.tables.large.plan import TablePlan
 
-        naming = self._naming(sample, sample_of(target))
+        naming = self._naming(*samples)
         return TablePlan(target, naming, source_count, self.matcher, self._depth(), pool)
 
     def _naming(self, source: Entities, target: Entities) -> tuple[Naming, Naming]:
@@ -240,13 +244,15 @@ class TableLinker(BaseLinker):
     def _learner(self, sample_count: int, target_count: int) -> "Learn":
         def learn(
             pairs: Candidates, known: tuple[Ints, Ints], views: RecordVectors
-        ) -> tuple[RecordModel, Measurements]:
+        ) -> tuple[RecordModel, Floats, float]:
             certain = pairs.contains(*known)
             # The sample competes for the whole target, and not only for the rows that it found.
             ends = Pairs(range(sample_count), range(target_count), pairs.sources, pairs.targets)
             competition = LargeCompetition(ends, certain, locate_rejected(self.rejected, pairs))
             comparison = self._compare(pairs, certain, views)
-            return self._for_this_job(comparison, competition), comparison.measured
+            model = self._for_this_job(comparison, competition)
+            competed(own := model.log_odds(comparison.measured), competition, LikelyPairs())
+            return model, own, round(competition.head_start, 4)
 
         _logger.info("fitting on %s sources", f"{sample_count:,}")
         return learn

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkwright.core.arrays import Floats, Ints
+from linkwright.kernels.record_vectors import Corpus
 from linkwright.linkers.tables.columns import LEVELS, MISSING
 from linkwright.linkers.tables.comparison import Measurements
 from linkwright.linkers.tables.layout import Layout
@@ -45,6 +46,9 @@ _OBJECTIONS = re.compile(
 )
 _SOME_AGREEMENT, _WIDE_GAP = 0.3, 0.25
 _HOPELESS = -9.0
+# Even odds, once a pair without a rival has its head start. The slope keeps such pairs in order.
+_UNSURE, _KEPT_CERTAINTY = -1.5, 0.1
+_RARITY, _OF_ONE_ROW = 4.0, Corpus().singling_out(1)
 
 
 class Opinion(NamedTuple):
@@ -80,12 +84,14 @@ class RecordModel:
     def log_odds(self, measured: Measurements) -> Floats:
         """Return each pair's log-odds, before it meets its rivals."""
         shipped = JUDGES["pair"].log_odds(self.features(measured))
-        return self.trust * shipped + self._corrections(measured)
+        return _doubted(self.trust * shipped + self._corrections(measured), measured)
 
     def opinion(self, measured: Measurements) -> Opinion:
         """Return the log-odds, and what objections have cost each pair."""
         shipped = opinion_of(JUDGES["pair"], self.features(measured))
-        return Opinion(self.trust * shipped.own + self._corrections(measured), shipped.objections)
+        sure = self.trust * shipped.own + self._corrections(measured)
+        own = _doubted(sure, measured)
+        return Opinion(own, shipped.objections + (sure - own))
 
     def features(self, measured: Measurements) -> dict[str, Floats]:
         """Return what the shipped judge weighs."""
@@ -148,6 +154,19 @@ class RecordModel:
 
     def _ratios(self) -> Floats:
         return np.asarray(np.log(self.match_rates / self.chance_rates))
+
+
+def _doubted(log_odds: Floats, measured: Measurements) -> Floats:
+    """Documents that each have a passage of their own may be two versions, or share a template.
+
+    The judge knows only names, in which so many shared words would leave no doubt. It takes other
+    rows, which lack those words, to show that they are no template.
+    """
+    if "passages differ" not in measured.features:
+        return log_odds
+    rarity = measured.features["rarest word of both, less"] * measured.singling_out
+    most = _UNSURE + _KEPT_CERTAINTY * log_odds + _RARITY * np.maximum(rarity - _OF_ONE_ROW, 0)
+    return np.where(measured.features["passages differ"] > 0, np.minimum(log_odds, most), log_odds)
 
 
 def opinion_of(judge: Judge, features: dict[str, Floats]) -> Opinion:

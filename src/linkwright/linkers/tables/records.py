@@ -14,9 +14,9 @@ from linkwright.kernels.text_lists import MAX_CELL_CHARS, SeriesTexts, TextList
 from linkwright.kernels.thread_pool import lazy
 from linkwright.linkers.tables.naming import AS_READ, Naming, columns_of, find_naming
 from linkwright.text.normalise import words
+from linkwright.text.passages import units
 from linkwright.text.scripts import sound_keys
 from linkwright.text.stand_ins import without_stand_ins
-from linkwright.text.standard import standardised
 
 MAX_ROW_CHARS_AS_NGRAMS = 200
 _PHRASE_WORDS = 3
@@ -47,15 +47,15 @@ class Records:
         columns = columns_of(entities)
         # All cells go through each step together, as a step costs much the same for a few rows.
         written = _cleaned(pl.concat([cells, *columns.values()]))
-        folded = form.folded(standardised(written))
+        folded = form.standard(written)
         cuts = list(accumulate([len(cells), *[len(entities)] * len(columns)]))
         spans = dict(zip(columns, pairwise(cuts), strict=True))
         self.written = {name: written[start:end] for name, (start, end) in spans.items()}
-        self.columns = {name: folded.take(np.arange(*span)) for name, span in spans.items()}
+        self.columns = {name: folded.span(*span) for name, span in spans.items()}
 
-        cells = written[: cuts[0]]
-        by_sound = naming.by_sound
-        labels = form.folded(sound_keys(cells)) if by_sound else folded.take(np.arange(cuts[0]))
+        labels = folded.span(0, cuts[0])
+        if naming.by_sound:
+            labels = form.folded(sound_keys(written[: cuts[0]]))
         named = np.flatnonzero(~labels.blank())
         self.labels, self.owners = labels.take(named), owners[named]
         self.written_labels = cells.gather(named)
@@ -135,10 +135,10 @@ class RecordVectors:
 
 
 def _cleaned(cells: pl.Series) -> pl.Series:
-    long = (cells.str.len_chars() > MAX_CELL_CHARS).fill_null(False)
-    if long.any():
+    if (cells.str.len_bytes() > MAX_CELL_CHARS).any():
+        long = (cells.str.len_chars() > MAX_CELL_CHARS).fill_null(False)
         cells = cells.clone().scatter(
-            long.arg_true(), list(map(_sketch, words(cells.filter(long))))
+            long.arg_true(), pl.Series(map(_sketch, words(cells.filter(long))), dtype=pl.String)
         )
     return without_stand_ins(cells)
 
@@ -150,7 +150,7 @@ def _sketch(text: str) -> str:
     resemblance and containment of documents"). A word is kept beside each phrase, so that a sketch
     still resembles a shorter text that was left whole.
     """
-    parts = text.split() if text.count(" ") > len(text) / 20 else list(text.replace(" ", ""))
+    parts = units(text)
     starts = range(max(len(parts) - _PHRASE_WORDS, 0) + 1) if parts else ()
     phrases = {f"{parts[i]} {''.join(parts[i : i + _PHRASE_WORDS])}" for i in starts}
     ordered = sorted(phrases, key=lambda phrase: (zlib.crc32(phrase.encode()), phrase))

@@ -1,6 +1,7 @@
 """The compiled comparisons of texts, against those of Polars and RapidFuzz."""
 
 import random
+from random import Random
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,9 @@ import pytest
 
 from linkwright.kernels.text_lists import SeriesTexts
 from linkwright.linkers.tables.large.packed_texts import Texts
+from linkwright.text import standard
+from linkwright.text.amounts import UNITS
+from linkwright.text.numerals import NUMERALS
 
 
 @pytest.fixture(scope="module")
@@ -53,3 +57,28 @@ def test_pairs_are_measured_alike(texts, measure):
     sides = sides if measure == "shared_spelling" else [side.words() for side in sides]
     packed, series = (getattr(side, measure)(side, rows, columns) for side in sides)
     np.testing.assert_allclose(packed, series, atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_compiled_loop_standardises_as_the_patterns_do(seed):
+    random = Random(seed)
+    vocabularies = [
+        sorted(standard._ABBREVIATIONS),
+        *map(sorted, standard.SIGN_WORDS),
+        sorted({*UNITS, *NUMERALS, "per cent", "fl oz", "fl.oz", "hundred", "part", "n.v", "s.a."}),
+        ["1", "12", "0.5", "1,000", "a", "B", "Elm", "way", "é", "&", "&amp;", "%", "x" * 600],
+        ["2", "40", "Oak", "St", "j"],
+    ]
+    gaps = [" "] * 6 + ["", "", ".", ". ", "-", ", ", "_", "  ", "\t", "/", "'"]
+
+    def text():
+        pieces = (
+            random.choice([str, str.title])(random.choice(random.choice(vocabularies)))
+            + random.choice(gaps)
+            for _ in range(random.randrange(5))
+        )
+        return random.choice([str, str.strip, str.strip])("".join(pieces))
+
+    cells = pl.Series([None, " ", *(text() for _ in range(20_000))])
+    expected = SeriesTexts.folded(standard._standardised(cells.fill_null(""))).series
+    assert Texts.standard(cells).series.to_list() == expected.to_list()

@@ -102,29 +102,30 @@ class RowFinder:
 
     Attributes:
         order: The target's rows in their neutral order. Results are places in this.
+        places: The place of each row.
     """
 
     def __init__(self, target: Entities, records: PackedRecords, pool: ThreadPool) -> None:
         spelling = pool.start(Spelling.of, records)
         self.order = neutral_order(hash_texts(records.rows), target)
-        whole = spelling().take(self.order)
+        self.places, whole = np.empty_like(self.order), spelling()
+        self.places[self.order] = np.arange(len(target))
         self._target = whole.starts()
-        sample = self._target.take(np.arange(min(len(target), WEIGHT_SAMPLE)))
-        likeness = pool.start(Likeness, sample)
-        self._keys = KeyIndex.of(whole.rows, whole.names, pool)
+        likeness = pool.start(Likeness, self._target.take(self.order[:WEIGHT_SAMPLE]))
+        self._keys = KeyIndex.of(whole.rows, whole.names, pool, self.places)
         self._likeness = likeness()
 
     def find(self, source: PackedRecords, depth: Depth) -> tuple[Ints, Ints]:
         """Return pairs by source, the most alike first."""
         spelling = Spelling.of(source)
         voted = Shortlist(*self._keys.search(spelling.rows, spelling.names, depth.most), depth)
-        return voted.best(self._likeness, spelling, self._target, voted.rivals)
+        return voted.best(self._likeness, spelling, self._target, self.order[voted.rivals])
 
     def nearest(self, source: PackedRecords) -> tuple[Ints, Ints]:
         """Pair a few sources with their nearest targets by trigrams, looking at every target."""
         found = self._likeness.rows.nearest(Spelling.of(source).starts().rows, self._target.rows)
         rows = np.flatnonzero(found >= 0)
-        return rows, found[rows]
+        return rows, self.places[found[rows]]
 
 
 def neutral_order(hashes: Ints, target: Entities) -> Ints:

@@ -9,10 +9,10 @@ import polars as pl
 from linkwright.core.arrays import Floats, Ints
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
-from linkwright.linkers.tables.comparison import Measurements, measure
+from linkwright.linkers.tables.comparison import measure
 from linkwright.linkers.tables.large.candidates import Depth
 from linkwright.linkers.tables.large.estimate import Estimate
-from linkwright.linkers.tables.large.packed_records import PackedRecords
+from linkwright.linkers.tables.large.packed_records import PackedRecords, RowPairs
 from linkwright.linkers.tables.large.sampled import SampledCorpus
 from linkwright.linkers.tables.model import RecordModel
 from linkwright.linkers.tables.naming import Naming
@@ -20,10 +20,11 @@ from linkwright.linkers.tables.records import RecordVectors
 
 # Fitting needs look-alikes that lose. With only a few, sources that have a partner would show
 # fewer than those without, and the surplus would pass for links.
-FITTED_DEPTH = Depth(10, 10)
+FITTED_DEPTH = Depth(5, 10)
 
+# Returns the model, each pair's own log-odds, and the head start of one without a rival.
 Learn: TypeAlias = Callable[
-    [Candidates, tuple[Ints, Ints], RecordVectors], tuple[RecordModel, Measurements]
+    [Candidates, tuple[Ints, Ints], RecordVectors], tuple[RecordModel, Floats, float]
 ]
 
 
@@ -62,9 +63,9 @@ class SampleJudge:
         self._corpus, self._naming = SampledCorpus(), naming
         candidates = Candidates.from_pairs(*sides, pairs.rows, pairs.columns)
         views = RecordVectors(*records, self._corpus, naming)
-        self.model, measured = learn(candidates, pairs.known, views)
-        ends, own = (candidates.sources, candidates.targets), self.model.log_odds(measured)
-        self._estimate = Estimate.fit(views, self.model.layout, *ends, own)
+        self.model, own, head_start = learn(candidates, pairs.known, views)
+        judged = RowPairs(*records, candidates.sources, candidates.targets)
+        self._estimate = Estimate.fit(judged, self.model.layout, own, head_start)
         self._corpus.close()
 
     def views(self, source: PackedRecords, target: PackedRecords) -> RecordVectors:
@@ -76,21 +77,22 @@ class SampleJudge:
             target.columns[name], target.written[name] = target.column(name)
         return RecordVectors(source, target, self._corpus, self._naming)
 
-    def log_odds(
-        self, source: PackedRecords, target: PackedRecords, rows: Ints, columns: Ints
-    ) -> Floats:
-        """Return the own log-odds of these pairs, among which are all of their sources'."""
-        log_odds: Floats = np.zeros(len(rows))
-        doubtful = np.arange(len(rows))
-        if len(rows) and self._estimate is not None:
-            log_odds, stands = self._estimate(self.views(source, target), rows, columns)
-            doubtful = np.flatnonzero(~stands)
-        if len(doubtful):
-            (ours, rows), (theirs, columns) = (
-                np.unique(ends[doubtful], return_inverse=True) for ends in (rows, columns)
-            )
-            views = self.views(source.take(ours), target.take(theirs))
-            log_odds[doubtful] = self.model.log_odds(
-                measure(views, self.model.layout, rows, columns)
-            )
+    def log_odds(self, pairs: RowPairs) -> Floats:
+        """Return each pair's own log-odds."""
+        log_odds, doubtful = self.estimated(pairs)
+        log_odds[doubtful] = self.in_full(pairs.take(doubtful))
         return log_odds
+
+    def estimated(self, pairs: RowPairs) -> tuple[Floats, Ints]:
+        """Return a first answer, and the pairs for which `in_full` must replace it."""
+        if self._estimate is None or not len(pairs.rows):
+            return np.zeros(len(pairs.rows)), np.arange(len(pairs.rows))
+        log_odds, stands = self._estimate(pairs)
+        return log_odds, np.flatnonzero(~stands)
+
+    def in_full(self, pairs: RowPairs) -> Floats:
+        """Judge pairs by all their features. A call costs as much as thousands of pairs do."""
+        if not len(pairs.rows):
+            return np.zeros(0)
+        views = self.views(pairs.source, pairs.target)
+        return self.model.log_odds(measure(views, self.model.layout, pairs.rows, pairs.columns))

@@ -17,6 +17,8 @@ from linkwright.core.arrays import Floats, Ints, Mask
 from linkwright.kernels.text_lists import CODE_MARKS, MAX_CELL_CHARS, SeriesTexts, TextList
 from linkwright.linkers.tables.large import edit_distances
 from linkwright.linkers.tables.large.edit_distances import SPACE
+from linkwright.linkers.tables.large.plain_texts import PlainTexts
+from linkwright.text.standard import standardised
 
 FETCHED_AT_ONCE = 64
 _STRIDE = 32
@@ -38,9 +40,7 @@ class Texts(TextList):
     @classmethod
     def of(cls, texts: pl.Series) -> Self:
         """Pack texts. Null becomes empty."""
-        offsets = np.zeros(len(texts) + 1, np.int64)
-        np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), out=offsets[1:])
-        utf8 = np.frombuffer(texts.str.join("").cast(pl.Binary).item(), np.uint8)
+        utf8, offsets = _utf8_of(texts)
         if utf8.max(initial=0) < 0x80:
             return cls(utf8.astype(np.uint16), offsets)
         return cls(*_decoded(utf8, offsets))
@@ -54,6 +54,12 @@ class Texts(TextList):
             texts = cls.concat([texts, cls.of(ready)]).take(places)
         starts, lengths = _lower_and_strip(texts.points, texts.offsets)
         return texts if lengths.sum() == len(texts.points) else texts._cut(starts, lengths)
+
+    @classmethod
+    def standard(cls, cells: pl.Series) -> Self:
+        plain = PlainTexts(*_utf8_of(cells))
+        others = cls.folded(standardised(cells.gather(plain.others)))
+        return cls(*plain.merged(others.points, others.offsets))
 
     @classmethod
     def concat(cls, parts: Sequence[Self]) -> Self:
@@ -85,6 +91,10 @@ class Texts(TextList):
     def take(self, rows: Ints) -> Self:
         starts = self.offsets[rows]
         return self._cut(starts, self.offsets[rows + 1] - starts)
+
+    def span(self, start: int, end: int) -> Self:
+        offsets = self.offsets[start : end + 1]
+        return type(self)(self.points[offsets[0] : offsets[-1]], offsets - offsets[0])
 
     def words(self) -> Self:
         return type(self)(*_words(self.points, self.offsets, _kinds(), False))
@@ -126,6 +136,13 @@ class Texts(TextList):
         # NumPy asks for huge pages, as Numba does not, and they speed up scattered reads.
         points = np.empty(lengths.sum() + _STRIDE, np.uint16)
         return type(self)(points[:-_STRIDE], _copy(self.points, starts, lengths, points))
+
+
+def _utf8_of(texts: pl.Series) -> tuple[Ints, Ints]:
+    """Return the bytes of texts end to end, and their offsets. Null becomes empty."""
+    offsets = np.zeros(len(texts) + 1, np.int64)
+    np.cumsum(texts.str.len_bytes().fill_null(0).to_numpy(), out=offsets[1:])
+    return np.frombuffer(texts.str.join("").cast(pl.Binary).item(), np.uint8), offsets
 
 
 @cache

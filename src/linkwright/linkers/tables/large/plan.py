@@ -4,6 +4,7 @@ Importing this loads Numba, so only large jobs do.
 """
 
 import logging
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -25,7 +26,7 @@ from linkwright.linkers.tables.comparison import measure
 from linkwright.linkers.tables.explanation import account
 from linkwright.linkers.tables.large.candidates import Depth, RowFinder
 from linkwright.linkers.tables.large.judge import FITTED_DEPTH, FittedPairs, Learn, SampleJudge
-from linkwright.linkers.tables.large.packed_records import PackedRecords
+from linkwright.linkers.tables.large.packed_records import PackedRecords, RowPairs
 from linkwright.linkers.tables.large.settling import settled
 from linkwright.linkers.tables.naming import Naming
 from linkwright.linkers.tables.records import RecordVectors
@@ -35,6 +36,7 @@ from linkwright.pipeline.plans import Plan, as_pairs
 
 _EXACT_SOURCES = 100
 _ROWS_PER_STEP, _LEAST_STEP = 50_000, 5_000
+_JUDGED_AT_ONCE = 15_000
 
 _Scored = tuple[Ints, Ints, Floats]
 
@@ -72,7 +74,7 @@ class TablePlan(Plan):
         self._source_count, self._depth = source_count, depth
         ids = pool.start(Entities, target.table.select("id"))
         parts = pool.map(partial(PackedRecords, target, naming=naming[1]), _steps(target))
-        self._target = PackedRecords.concat(parts, pool)
+        self._target = PackedRecords.concat(parts, pool.map)
         del parts
         self._ids, self._finder = ids(), RowFinder(target, self._target, pool)
 
@@ -83,8 +85,7 @@ class TablePlan(Plan):
             known: Links, as positions in `sample` and the target.
         """
         records, order = self.records(sample), self._finder.order
-        places = np.empty_like(order)
-        places[order] = np.arange(len(order))
+        places = self._finder.places
         pairs = FittedPairs(self._finder.find(records, FITTED_DEPTH), (known[0], places[known[1]]))
         used = order[pairs.targets]
         sides, folded = (sample, self._ids.take(used)), (records, self._target.take(used))
@@ -133,23 +134,46 @@ class TablePlan(Plan):
     def pairs(self, searches: list[Callable[[], Found]], pool: ThreadPool) -> _Scored:
         """Return the candidates by source, as positions, with their own log-odds."""
 
-        def score(start: int, records: PackedRecords, rows: Ints, columns: Ints) -> _Scored:
-            return rows + start, columns, self._log_odds(records, rows, columns)
+        def estimated(found: Found) -> tuple[_Scored, Ints, RowPairs]:
+            pairs = RowPairs(found.records, self._target, found.rows, found.columns)
+            log_odds, doubtful = self.judge.estimated(pairs)
+            return (
+                (found.rows + found.start, found.columns, log_odds),
+                doubtful,
+                pairs.take(doubtful),
+            )
 
-        scoring = [pool.start(score, *found()) for found in track(searches, "Searching")]
-        parts = [result() for result in track(scoring, "Scoring")]
+        def judge(steps: list[tuple[_Scored, Ints, RowPairs]]) -> None:
+            log_odds = self.judge.in_full(RowPairs.concat([pairs for *_, pairs in steps]))
+            for (*_, scores), doubtful, _ in steps:
+                scores[doubtful], log_odds = np.split(log_odds, [len(doubtful)])
+
+        estimates = deque(pool.start(estimated, found()) for found in track(searches, "Searching"))
+        parts, waiting, judging = [], [], []
+        for _ in track(range(len(estimates)), "Scoring"):
+            waiting.append(estimates.popleft()())
+            parts.append(waiting[-1][0])
+            if not estimates or sum(len(step[1]) for step in waiting) >= _JUDGED_AT_ONCE:
+                judging.append(pool.start(judge, waiting))
+                waiting = []
+        for done in track(judging, "Judging"):
+            done()
         rows, columns, log_odds = map(np.concatenate, zip(*parts, strict=True))
         return rows, columns, log_odds
 
     def log_odds(self, source: Entities, rows: Ints, columns: Ints) -> Floats:
         """Return the own log-odds of any pairs."""
         used, places = np.unique(rows, return_inverse=True)
-        return self._log_odds(self.records(source.take(used)), places, columns)
+        return self.judge.log_odds(
+            RowPairs(self.records(source.take(used)), self._target, places, columns)
+        )
 
     def own_log_odds(self, source: PackedRecords, column: int) -> float | None:
         """Return what one source's pair scored among that source's others, if it was found."""
         rows, columns = self._find(source)
-        scores = self._log_odds(source, rows, columns)[columns == column]
+        scores = self.judge.log_odds(RowPairs(source, self._target, rows, columns))[
+            columns == column
+        ]
         return float(scores[0]) if len(scores) else None
 
     def explainer(self, source: Entities, target: Entities, head_start: float) -> "PlanExplainer":
@@ -167,10 +191,6 @@ class TablePlan(Plan):
     def _find(self, source: PackedRecords) -> tuple[Ints, Ints]:
         rows, places = self._finder.find(source, self._depth)
         return rows, self._finder.order[places]
-
-    def _log_odds(self, source: PackedRecords, rows: Ints, columns: Ints) -> Floats:
-        used, places = np.unique(columns, return_inverse=True)
-        return self.judge.log_odds(source, self._target.take(used), rows, places)
 
 
 def _steps(side: Entities) -> list[slice]:

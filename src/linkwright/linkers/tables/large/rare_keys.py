@@ -90,13 +90,13 @@ class KeyMaker:
         texts = rows.points, rows.offsets, names.points, names.offsets
         return Keys(*_keys(*texts, self.word_counts, self.size), self.size.bit_length())
 
-    def entries(self, rows: Texts, names: Texts, pool: ThreadPool, first_row: int = 0) -> Ints:
-        """Return the keys of consecutive rows of the table, with their low bits replaced by it."""
+    def entries(self, rows: Texts, names: Texts, pool: ThreadPool, places: Ints) -> Ints:
+        """Return the keys of some of the table's rows, with the row's place in their low bits."""
 
         def entries_of(step: slice) -> Ints:
             ends = slice(step.start, step.stop + 1)
             keys = self.keys(*(Texts(each.points, each.offsets[ends]) for each in (rows, names)))
-            owners = np.repeat(np.arange(step.start, step.stop) + first_row, np.diff(keys.offsets))
+            owners = np.repeat(places[step], np.diff(keys.offsets))
             return np.asarray(keys.hashes & -(1 << keys.row_bits) | owners)
 
         parts = pool.map(entries_of, steps(len(rows), max(_ROWS_PER_STEP, len(rows) // FEW_PARTS)))
@@ -142,10 +142,13 @@ class KeyIndex:
     table: KeyTable
 
     @classmethod
-    def of(cls, rows: Texts, names: Texts, pool: ThreadPool) -> "KeyIndex":
-        """Index each row by its words, and by fragments of its name."""
+    def of(
+        cls, rows: Texts, names: Texts, pool: ThreadPool, places: Ints | None = None
+    ) -> "KeyIndex":
+        """Index each row by its words and by fragments of its name, under its own place or this."""
+        places = np.arange(len(rows)) if places is None else places
         maker = KeyMaker(len(rows), count_words(rows, len(rows)))
-        return cls(maker, KeyTable(maker.entries(rows, names, pool), len(rows)))
+        return cls(maker, KeyTable(maker.entries(rows, names, pool, places), len(rows)))
 
     def search(self, rows: Texts, names: Texts, k: int) -> tuple[Ints, Floats]:
         """Return what `Keys.tally` does for these rows."""

@@ -106,8 +106,9 @@ def _maker(counted: list[tuple[int, Ints, Ints]], size: int) -> Shared:
 
 
 def _entries(shard: Any, maker: KeyMaker, start: int, count: int) -> list[Ints]:
+    names, rows = shard.spelling.names, shard.spelling.rows
     with ThreadPool() as pool:
-        entries = maker.entries(shard.spelling.rows, shard.spelling.names, pool, start)
+        entries = maker.entries(rows, names, pool, start + np.arange(len(rows)))
     return [entries[some] for some in hash_ranges(entries, count)]
 
 

@@ -11,7 +11,6 @@ import polars as pl
 from linkwright.core.arrays import Ints
 from linkwright.core.entities import Entities
 from linkwright.core.system.progress import track
-from linkwright.kernels.thread_pool import ThreadPool
 from linkwright.linkers.tables.large.candidates import (
     WEIGHT_SAMPLE,
     Depth,
@@ -49,8 +48,7 @@ class Rows(NamedTuple):
     def concat(cls, parts: Sequence["Rows"]) -> "Rows":
         """Put rows end to end."""
         records, briefs = zip(*parts, strict=True)
-        with ThreadPool() as pool:
-            return cls(PackedRecords.concat(records, pool), pl.concat(briefs))
+        return cls(PackedRecords.concat(records), pl.concat(briefs))
 
     def take(self, rows: Ints) -> "Rows":
         """Return some of them."""

@@ -13,7 +13,7 @@ from linkwright.core.entities import Entities
 from linkwright.core.system.progress import track
 from linkwright.linkers.tables.large.candidates import Depth, Spelling
 from linkwright.linkers.tables.large.judge import FITTED_DEPTH, FittedPairs, Learn, SampleJudge
-from linkwright.linkers.tables.large.packed_records import PackedRecords
+from linkwright.linkers.tables.large.packed_records import PackedRecords, RowPairs
 from linkwright.linkers.tables.large.settling import settle_in_groups
 from linkwright.linkers.tables.large.sharded_target import Rows, ShardedTarget
 from linkwright.linkers.tables.naming import Naming
@@ -126,7 +126,7 @@ def _judged(
 ) -> pl.DataFrame:
     target, (rows, columns, known, found) = Rows.concat(fetched), pairs
     own = np.full(len(rows), -np.inf)
-    own[:found] = judge.log_odds(records, target.records, rows[:found], columns[:found])
+    own[:found] = judge.log_odds(RowPairs(records, target.records, rows[:found], columns[:found]))
     frame = target.brief[columns].with_columns(row=rows, score=own, known=known)
     frame = frame[np.lexsort((-own, rows))]
     refused = rejected.select(row=part.find(rejected["source_id"]), id="target_id")
