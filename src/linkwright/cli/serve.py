@@ -1,6 +1,8 @@
 """`linkwright serve`."""
 
 import logging
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -60,6 +62,9 @@ def serve(
 ) -> None:
     """Answer OpenRefine and other programs with links to TARGET, over HTTP."""
     context.with_resource(limited_threads(jobs))  # before Polars is imported
+    if "polars" not in sys.modules:
+        # Requests are small, and it takes longer to share such work among threads than to do it.
+        os.environ.setdefault("POLARS_MAX_THREADS", "1")
     for module in ("fastapi", "fastapi_offline", "python_multipart", "uvicorn"):
         import_extra(module, "serve")
     from linkwright.server.guards import Access, Limits

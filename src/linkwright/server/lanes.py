@@ -2,8 +2,9 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -20,7 +21,7 @@ _GATHERING = 0.2
 _NEXT_CALLER = 0.01
 
 
-def rank_of(size: int) -> int:
+def _rank(size: int) -> int:
     """Return the lane for work of this many characters."""
     return sum(size > largest for largest in _LARGEST)
 
@@ -46,8 +47,19 @@ class Lanes(Generic[Q, A]):
         self._answer = answer
         self._workers = [ThreadPoolExecutor(1) for _ in ranks]
         self._waiting: list[list[_Waiting[Q, A]]] = [[] for _ in ranks]
+        self._readers = [threading.Lock() for _ in ranks]
         self._callers = [0 for _ in ranks]
         self._arrived = threading.Condition()
+
+    @contextmanager
+    def turn(self, size: int = 0) -> Iterator[None]:
+        """Read a request or write its reply, at the rank of its size. Do not `ask` meanwhile.
+
+        One does so at a time, since threads that hand Python back and forth slow each other.
+        """
+        rank = _rank(size)
+        with self.turns.at(rank), self._readers[rank]:
+            yield
 
     def ask(self, question: Q, size: int, kind: Hashable) -> A:
         """Wait for an answer.
@@ -56,14 +68,13 @@ class Lanes(Generic[Q, A]):
             size: The work, in characters of text.
             kind: Equal for questions that can be answered together; `None` for one that cannot.
         """
-        rank = rank_of(size)
+        rank = _rank(size)
         waiting: _Waiting[Q, A] = _Waiting(question, size, object() if kind is None else kind)
         with self._arrived:
             self._waiting[rank].append(waiting)
             self._arrived.notify_all()
         self._workers[rank].submit(self._work, rank)
-        with self.turns.aside():
-            return waiting.answer.result()
+        return waiting.answer.result()
 
     def _work(self, rank: int) -> None:
         """Answer the oldest question, with those of its kind that have come meanwhile."""

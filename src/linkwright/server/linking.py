@@ -117,8 +117,12 @@ def link_routes(service: Service, limits: Limits) -> APIRouter:
     def link(request: LinkRequest) -> Response:
         """Link records, mentions or plain text to the target."""
         options = request.model_dump(include={"together", "match", "min_probability", "top_k"})
-        with service.turn(sum(map(len, request.texts.values()))):
-            links = service.link(request.source(limits), **options)
+        passages = {*request.texts.values(), *(each.text for each in request.mentions or ())}
+        size = sum(map(len, passages))
+        with service.turn(size):
+            source = request.source(limits)
+        links = service.link(source, **options)
+        with service.turn(size):
             # Python would hold up every other request while it wrote many links.
             rows, unmatched = links.to_frame(labels=True).write_json(), json.dumps(links.unmatched)
         return Response(

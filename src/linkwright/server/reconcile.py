@@ -9,6 +9,7 @@ import polars as pl
 from pydantic import BaseModel, Field, model_validator
 from starlette.exceptions import HTTPException
 
+from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity
 from linkwright.core.errors import LinkwrightError
@@ -98,7 +99,10 @@ class Reconciler:
     def reconcile(self, queries: Mapping[str, Query]) -> Json:
         """Return each query's candidates, best first, scored by their probability in percent."""
         with self._service.turn():
-            return self._reconciled(queries)
+            source = Entities.of(self._record(key, query) for key, query in queries.items())
+        found = self._service.link(source).candidates
+        with self._service.turn():
+            return self._replies(queries, found)
 
     def extend(self, asked: Extension) -> Json:
         """Return the values of properties. An unknown entity has none."""
@@ -150,9 +154,7 @@ class Reconciler:
             f"<dl>{fields}</dl>"
         )
 
-    def _reconciled(self, queries: Mapping[str, Query]) -> Json:
-        source = Entities.of(self._record(key, query) for key, query in queries.items())
-        found = self._service.link(source).candidates
+    def _replies(self, queries: Mapping[str, Query], found: Candidates) -> Json:
         assert found.probabilities is not None
         replies = {}
         for place, (key, query) in enumerate(queries.items()):

@@ -1,7 +1,6 @@
 """A target that is prepared once, and the linkers that answer for it."""
 
 from collections.abc import Hashable, Sequence
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ from linkwright.pipeline.choice import choose
 from linkwright.pipeline.linker import BaseLinker
 from linkwright.pipeline.options import Options, given
 from linkwright.pipeline.registry import METHOD_OPTIONS
-from linkwright.server.lanes import Lanes, rank_of
+from linkwright.server.lanes import Lanes
 from linkwright.server.merging import merged, parted, shape_of
 
 # Linking an item is about as much work as reading this many characters.
@@ -49,6 +48,7 @@ class Service:
             self._in_text = self._in_text.for_target(opened)
         self._lookup = LookupLinker(None if by_spelling(opened) else self._in_text)
         self._lanes = Lanes(self._answer)
+        self.turn = self._lanes.turn
         self.listing = self._lookup.listing(opened)
         self._warm_up(in_text=not by_spelling(opened) or bool(asked.given(*METHOD_OPTIONS)))
 
@@ -65,11 +65,9 @@ class Service:
             options["min_probability"] = 0.5  # and not one chosen for this batch
         request = _Request(source, method, options)
         size = self._size(source) + (self._size(self.listing.entities) if method is None else 0)
-        return self._lanes.ask(request, size, self._kind(request))
-
-    def turn(self, characters: int = 0) -> AbstractContextManager[None]:
-        """Read a request with this much text and write its reply, at the rank of its work."""
-        return self._lanes.turns.at(rank_of(characters))
+        with self.turn(size):
+            kind = self._kind(request)
+        return self._lanes.ask(request, size, kind)
 
     @staticmethod
     def _size(source: Entities) -> int:

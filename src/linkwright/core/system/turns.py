@@ -26,31 +26,17 @@ class Turns:
     def at(self, rank: int) -> Iterator[None]:
         """Run a block at this rank. Its `give_way` pauses while one of a lower rank is running."""
         token = _current.set((self, rank))
+        self._count(rank, 1)
         try:
-            with self._counted(rank, 1):
-                yield
-        finally:
-            _current.reset(token)
-
-    @contextmanager
-    def aside(self) -> Iterator[None]:
-        """Hold up nobody during a block that only waits."""
-        current = _current.get()
-        with self._counted(*((current[1], -1) if current and current[0] is self else (0, 0))):
             yield
+        finally:
+            self._count(rank, -1)
+            _current.reset(token)
 
     def wait_for_lull(self, rank: int, seconds: float) -> bool:
         """Wait until no block of this rank or a lower one is running, and tell if that came."""
         with self._changed:
             return self._changed.wait_for(lambda: not any(self._busy[: rank + 1]), seconds)
-
-    @contextmanager
-    def _counted(self, rank: int, change: int) -> Iterator[None]:
-        self._count(rank, change)
-        try:
-            yield
-        finally:
-            self._count(rank, -change)
 
     def _count(self, rank: int, change: int) -> None:
         with self._changed:
