@@ -34,7 +34,7 @@ def test_products_are_near_numpys_whatever_the_size_of_a_row(tmp_path, opset):
     weights = random.normal(size=(32, 32)).astype(np.float32)
     weights[:, 3] = 0
     rows = (random.normal(size=(4, 32)) * [[1e-2], [1], [1e4], [0]]).astype(np.float32)
-    model = eight_bit_model(two_products(tmp_path / "model.onnx", weights, opset))
+    model, _ = eight_bit_model(two_products(tmp_path / "model.onnx", weights, opset))
     assert "MatMul" not in {node.op_type for node in onnx.load_from_string(model).graph.node}
     (found,) = onnxruntime.InferenceSession(model).run(None, {"x": rows})
     exact = rows @ weights @ weights
@@ -49,7 +49,20 @@ def test_a_model_is_rewritten_once_and_needs_no_cache(tmp_path, monkeypatch):
         patched.delattr(onnx, "load")
         assert eight_bit_model(files) == first
     monkeypatch.setenv("LINKWRIGHT_CACHE", str(files.onnx))  # a file, so nothing can be kept in it
-    assert eight_bit_model(files) == first
+    assert eight_bit_model(files)[0] == first[0]
+
+
+def test_weights_kept_apart_give_the_same_vectors(onnx_folder, tmp_path, monkeypatch):
+    def encode():
+        return TextEncoder(onnx_folder, quantized=True, cache=False).encode(SENTENCES)
+
+    first = encode()
+    (weights,) = tmp_path.rglob("*.weights")
+    assert weights.with_suffix(".graph").stat().st_size < weights.stat().st_size / 100
+    weights.unlink()
+    assert np.array_equal(encode(), first)
+    monkeypatch.setenv("LINKWRIGHT_CACHE", str(weights))  # a file, so nothing can be kept in it
+    assert np.array_equal(encode(), first)
 
 
 def test_vectors_stay_near_the_exact_ones_under_another_identity(encoder, onnx_folder):

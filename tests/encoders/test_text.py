@@ -1,7 +1,7 @@
 import shutil
 from itertools import islice
 
-import huggingface_hub
+import huggingface_hub.constants
 import numpy as np
 import pytest
 from hypothesis import given
@@ -173,3 +173,17 @@ def test_batches_are_drawn_only_a_few_ahead():
     with limited_threads(2):
         assert list(islice(on_threads(abs, numbers), 20)) == list(range(20))
     assert next(numbers) < 40
+
+
+def test_reading_ahead_gives_the_same_vectors_and_encodes_each_text_once(onnx_folder, runs):
+    encoder = TextEncoder(onnx_folder, quantized=True, max_length=8)
+    texts = ["a red car", "a blue boat", "one two three four five six seven", "not foreseen"]
+    spans = [(number, 2, 5) for number in range(len(texts))]
+    alone = encoder.encode_spans(texts, spans, layers=(3, -1))
+    last = encoder.encode_spans(texts, spans)
+    runs.clear()
+    with encoder.reading_ahead([*texts[:3], "unused", ""], (3, -1)):
+        assert np.array_equal(encoder.encode_spans(texts, spans, layers=(3, -1)), alone)
+        assert sum(rows for rows, _ in runs) == len(texts) + 3  # "unused", and two samples
+    with encoder.reading_ahead(texts, (3, -1)):
+        assert np.array_equal(encoder.encode_spans(texts, spans), last)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ def mentions_in(
     starts: ArrayLike,
     ends: ArrayLike,
     labels: Sequence[str] | Sequence[Sequence[str]],
-    properties: pl.DataFrame | Mapping[str, Sequence[Any]] | None = None,
+    properties: pl.DataFrame | Mapping[str, Sequence[Any] | pl.Series] | None = None,
 ) -> Entities:
     """Return distinct spans of documents as entities, with the ids `DOCUMENT:START-END`.
 
@@ -50,10 +51,7 @@ def mentions_in(
     table = table.with_columns(
         start=pl.Series(np.asarray(starts, np.int64)),
         end=pl.Series(np.asarray(ends, np.int64)),
-        labels=pl.Series(
-            [[label] if isinstance(label, str) else list(label) for label in labels],
-            dtype=pl.List(pl.String),
-        ),
+        labels=text_lists([[label] if isinstance(label, str) else label for label in labels]),
     )
     more = pl.DataFrame(properties).drop("document", strict=False)
     start, end = (pl.col(name) + pl.col("shift") for name in ("start", "end"))
@@ -63,6 +61,19 @@ def mentions_in(
         texts=documents.texts,
         origin=replace(documents.origin, rows=None, kind="mentions"),
     )
+
+
+def text_lists(lists: Sequence[Sequence[str]]) -> pl.Series:
+    """Return a column of lists. Polars by itself would make a series of each.
+
+    >>> text_lists([["a", "b"], [], ["c"]]).to_list()
+    [['a', 'b'], [], ['c']]
+    """
+    sizes = pl.Series(list(map(len, lists)), dtype=pl.Int64)
+    texts = pl.Series(list(chain.from_iterable(lists)), dtype=pl.String)
+    places = pl.int_ranges(sizes.cum_sum() - sizes, sizes.cum_sum(), eager=True)
+    spelled = pl.element().replace_strict(pl.int_range(len(texts), eager=True), texts)
+    return places.list.eval(spelled).cast(pl.List(pl.String))
 
 
 def has_spans(entities: Entities) -> bool:

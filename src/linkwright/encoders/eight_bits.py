@@ -5,7 +5,8 @@ ONNX Runtime's own quantiser scales a whole batch at once, so a text would depen
 """
 
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -28,25 +29,45 @@ _CONSTANTS = {
     "8/tiny": _TINY,
     "8/last": np.array([-1], np.int64),
 }
+_PAGE = 1 << 16  # Windows maps files at multiples of this
 _RUNTIME = "com.microsoft"
 _AXES_AS_INPUT_FROM = 18
 
 
-def eight_bit_model(files: ModelFiles) -> bytes:
-    """Return the rewritten model, from the cache if these files were met before."""
-    kept = cache_folder("encoders", ROUNDING, f"{files.digest}.onnx")
+def eight_bit_model(files: ModelFiles) -> tuple[bytes, Path]:
+    """Return the rewritten model, and the folder of any weights that it does not hold itself.
+
+    The cache keeps the large ones apart, so that the runtime can map them instead of copying.
+    """
+    graph = cache_folder("encoders", ROUNDING, f"{files.digest}.graph")
+    weights = graph.with_suffix(".weights")
     with suppress(OSError):
-        return kept.read_bytes()
+        if weights.is_file():
+            return graph.read_bytes(), graph.parent
     import onnx
 
     model = onnx.load(files.onnx)
     _rewrite(model)
     rewritten: bytes = model.SerializeToString()
     with suppress(InputError, OSError):  # a read-only cache only costs another rewriting
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_file(kept) as scratch:
-            scratch.write_bytes(rewritten)
-    return rewritten
+        graph.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_file(weights) as scratch, scratch.open("wb") as file:
+            _move_weights(model, file, weights.name)
+        with atomic_file(graph) as scratch:
+            scratch.write_bytes(model.SerializeToString())
+        rewritten = model.SerializeToString()
+    return rewritten, graph.parent
+
+
+def _move_weights(model: Any, file: BinaryIO, name: str) -> None:
+    from onnx.external_data_helper import set_external_data
+
+    for tensor in model.graph.initializer:
+        if len(data := tensor.raw_data) >= _PAGE:
+            file.write(bytes(-file.tell() % _PAGE))
+            set_external_data(tensor, name, file.tell(), len(data))
+            file.write(data)
+            tensor.ClearField("raw_data")
 
 
 def _rewrite(model: Any) -> None:

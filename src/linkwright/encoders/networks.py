@@ -87,7 +87,9 @@ class OnnxNetwork:
         options.log_severity_level = 4
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.intra_op_num_threads = 1
-        model = eight_bit_model(self._files) if self._quantized else None
+        model, folder = (
+            eight_bit_model(self._files) if self._quantized else (b"", self._path.parent)
+        )
         names: list[str | None] = [None]
         if layers != (-1,):
             model = model or self._path.read_bytes()
@@ -95,8 +97,9 @@ class OnnxNetwork:
             # Joined protobuf messages merge, so this adds ModelProto.graph.output.name.
             inner = dict.fromkeys(filter(None, names))
             model += b"".join(_field(7, _field(12, _field(1, name.encode()))) for name in inner)
+        if model:
             options.add_session_config_entry(
-                "session.model_external_initializers_file_folder_path", str(self._path.parent)
+                "session.model_external_initializers_file_folder_path", str(folder)
             )
         session = onnxruntime.InferenceSession(
             model or self._path, options, ["CPUExecutionProvider"]

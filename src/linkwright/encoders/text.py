@@ -4,6 +4,9 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
@@ -14,6 +17,7 @@ from linkwright.core.errors import LinkwrightError, require_positive
 from linkwright.core.internal import internal
 from linkwright.core.system.files import PathLike
 from linkwright.core.system.progress import track
+from linkwright.core.system.threads import quick_handovers
 from linkwright.encoders.batches import Tagged, even_batches, on_threads
 from linkwright.encoders.eight_bits import HARMLESS_FOR, ROUNDING
 from linkwright.encoders.model_files import ModelFiles, find_model
@@ -34,6 +38,10 @@ _TEXTS_PER_STEP = 1024
 _USUAL_LENGTH = 512
 # These models number positions from just after the padding token's id.
 _TWO_POSITIONS_SHORT = ("roberta", "xlm-roberta", "camembert", "mpnet", "longformer")
+
+# An encoder, some layers, and the hidden states that it is working out, by their token ids.
+_ahead: ContextVar[tuple["TextEncoder", list[int], Future[dict[tuple[int, ...], Floats]]] | None]
+_ahead = ContextVar("ahead", default=None)
 
 
 class Encoder(Protocol):
@@ -161,7 +169,7 @@ class TextEncoder:
             for part in _steps(sorted(by_text, key=len), "Encoding spans")
             for window in self._windows(part, [by_text[text] for text in part]).items()
         )
-        for batch, states in self._run(windows, layers):
+        for batch, states in self._recall_or_run(windows, layers):
             rows = [row for members in batch for row, _, _ in members]
             sums = [
                 tokens[shift + first : shift + last].sum(0)
@@ -170,6 +178,42 @@ class TextEncoder:
             ]
             vectors[rows] = unit_rows(np.array(sums))
         return vectors
+
+    @internal
+    @contextmanager
+    def reading_ahead(self, texts: Sequence[str], layers: Sequence[int]) -> Iterator[None]:
+        """Encode texts on other threads, while the block works out which spans it wants of them.
+
+        Its `encode_spans` gives the same vectors, sooner. Every token's states are held till then.
+        """
+        # Loading and downloading belong on this thread, which can be interrupted.
+        self._sample(layers)
+        whole = dict.fromkeys(tuple(i) for i in self._tokenizer.ids(texts) if len(i) <= self._room)
+
+        def read() -> dict[tuple[int, ...], Floats]:
+            with quick_handovers():
+                batches = list(self._run(((ids, ids) for ids in whole), layers))
+            return dict(pair for batch in batches for pair in zip(*batch, strict=True))
+
+        with ThreadPoolExecutor(1) as pool:
+            token = _ahead.set((self, list(layers), pool.submit(copy_context().run, read)))
+            try:
+                yield
+            finally:
+                _ahead.reset(token)
+
+    def _recall_or_run(
+        self, sequences: Tagged[T], layers: Sequence[int]
+    ) -> Iterator[tuple[list[T], Sequence[Floats] | Floats]]:
+        """Do as `_run` does, but use up what was read ahead."""
+        if (ahead := _ahead.get()) and ahead[:2] == (self, list(layers)):
+            given, sequences = list(sequences), []
+            for ids, tag in given:
+                if (states := ahead[2].result().pop(tuple(ids), None)) is None:
+                    sequences.append((ids, tag))
+                else:
+                    yield [tag], [states]
+        yield from self._run(sequences, layers)
 
     def _vectors(self, texts: list[str]) -> Iterator[tuple[list[int], Floats]]:
         missing = {place for place, text in enumerate(texts) if text.strip()}

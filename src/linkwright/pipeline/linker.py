@@ -1,6 +1,7 @@
 """The steps from two sides to links, which every linker takes: propose, score, decide."""
 
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -95,12 +96,13 @@ class BaseLinker:
             known: Links that are certain. They are always in the result, and a linker that
                 can learn does so from them, for this call only.
         """
-        source, target = self._read(dataset1, dataset2, graph)
         known = list(known) if isinstance(known, Iterator) else known
-        linker, known = self._adapt(source, target, blocking, known)
-        candidates, job = linker.prepare(source, target, None, blocking, known=known)
-        rows, columns = job.known_sources, job.known_targets
-        scored = add_pairs(linker.score(candidates, job), rows, columns)
+        with self.working_on(dataset1) if isinstance(dataset1, Entities) else nullcontext():
+            source, target = self._read(dataset1, dataset2, graph)
+            linker, known = self._adapt(source, target, blocking, known)
+            candidates, job = linker.prepare(source, target, None, blocking, known=known)
+            rows, columns = job.known_sources, job.known_targets
+            scored = add_pairs(linker.score(candidates, job), rows, columns)
         if linker._breaks_ties_by_position:  # from the neutral order back to the caller's
             listed = target if isinstance(target, Entities) else scored.target
             rows, columns = (
@@ -166,6 +168,11 @@ class BaseLinker:
             source_count: How many there are in all.
         """
         return None
+
+    @internal
+    def working_on(self, source: Entities) -> AbstractContextManager[None]:
+        """Return a context in which a source is linked, for work that can go on beside that."""
+        return nullcontext()
 
     @internal
     def can_spread(self, source_count: int, target_count: int) -> bool:

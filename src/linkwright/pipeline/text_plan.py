@@ -43,4 +43,5 @@ class TextPlan(Plan):
 
     def link(self, batch: Entities) -> Links:
         """Return the links of a batch by itself."""
-        return self.linker.link(self.sources(batch), self.target)
+        with self.linker.working_on(batch):
+            return self.linker.link(self.sources(batch), self.target)

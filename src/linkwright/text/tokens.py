@@ -46,6 +46,11 @@ def tokenise(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     return tokens
 
 
+def word_keys(text: str) -> Iterator[str]:
+    """Yield just the keys of `tokenise`, which is quicker."""
+    return map(word_key, filter(None, _words().findall(text)))
+
+
 def windows(count: int, size: int) -> Iterator[tuple[range, range]]:
     """Yield overlapping windows, each with the part for which it has context on both sides.
 

@@ -1,12 +1,15 @@
 import math
 import shutil
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
+from polars.testing import assert_frame_equal
 
 from linkwright import Entity, link
 from linkwright.core.errors import InputError, LinkwrightError
 from linkwright.core.mentions import documents_of
+from linkwright.core.system.threads import limited_threads
 from linkwright.datasets.senses import RaganatoDataset
 from linkwright.linkers.senses.default import SenseLinker
 from linkwright.linkers.senses.model import passages, scorer
@@ -69,6 +72,17 @@ def test_other_documents_and_batches_change_nothing(linker, monkeypatch):
         assert together[pair] == pytest.approx(score, abs=0.01)
     monkeypatch.setattr(passages, "_MENTIONS_PER_BATCH", 1)
     assert scores(linker, MENTIONS[::-1]) == pytest.approx(together, abs=0.01)
+
+
+def test_plain_text_gives_the_same_on_any_number_of_threads(linker):
+    documents = documents_of({f"{id_}{n}": text for id_, text in USES.items() for n in range(7)})
+    frames = []
+    for threads in 1, 2:
+        with limited_threads(threads):
+            assert isinstance(linker.working_on(documents), nullcontext) == (threads == 1)
+            frames.append(linker.link(documents, SENSES).to_frame())
+    assert frames[0].height == len(documents)
+    assert_frame_equal(*frames, abs_tol=1e-5)
 
 
 def test_the_document_settles_a_vague_sentence(linker):

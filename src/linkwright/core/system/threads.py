@@ -16,6 +16,7 @@ _VARIABLES = (
     "POLARS_MAX_THREADS",
     "RAYON_NUM_THREADS",
 )
+_HANDOVER_SECONDS = 1e-4
 
 _jobs: int | None = None
 
@@ -33,6 +34,21 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+@contextmanager
+def quick_handovers() -> Iterator[None]:
+    """Let threads that come back from a library go on at once, though another is busy in Python.
+
+    By default each waits 5 ms for the interpreter, which is as long as a small batch takes.
+    """
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(min(usual, _HANDOVER_SECONDS))
+    try:
+        yield
+    finally:
+        if usual > 2 * _HANDOVER_SECONDS:  # else another block began first, and sets it back
+            sys.setswitchinterval(usual)
 
 
 @contextmanager

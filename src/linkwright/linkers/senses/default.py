@@ -1,5 +1,6 @@
 """The default linker of words to senses."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,6 +78,9 @@ class SenseLinker(WordLinker):
     ) -> Plan | None:
         # A subclass may look across documents.
         return TextPlan(self, target, "wsd") if type(self) is SenseLinker else None
+
+    def working_on(self, source: Entities) -> AbstractContextManager[None]:
+        return self._model.reading_ahead(source.texts if source.origin.kind == "text" else ())
 
     def score(self, candidates: Candidates, job: Job) -> Candidates:
         graph = (job.neighbours, job.wordnet) if isinstance(job, _JobWithGraph) else (None, None)

@@ -9,7 +9,7 @@ from linkwright.blocking.dictionaries import Dictionary
 from linkwright.core.entity import description_text
 from linkwright.core.errors import LinkwrightError
 from linkwright.linkers.senses.function_words import FUNCTION_WORDS
-from linkwright.text.tokens import is_unspaced, plain, tokenise, word_key
+from linkwright.text.tokens import is_unspaced, plain, word_key, word_keys
 
 _SAMPLE_CHARACTERS, _SAMPLE_LEMMAS = 5_000, 50
 _HEAD_START = 2
@@ -31,7 +31,7 @@ def guess_language(text: str, expected: str = "en") -> str:
     >>> guess_language("Die Bank am Ufer ist aus Holz."), guess_language("Men die.")
     ('de', 'en')
     """
-    words = Counter(token.key for token in tokenise(text[:_SAMPLE_CHARACTERS]))
+    words = Counter(word_keys(text[:_SAMPLE_CHARACTERS]))
     votes = Counter({expected: _HEAD_START})
     for word, count in words.items():
         votes.update(dict.fromkeys(_speakers().get(word, ()), min(count, _HEAD_START)))

@@ -10,8 +10,6 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from linkwright.linkers.senses.function_words import DETERMINERS, FUNCTION_WORDS, PARTICLES
 from linkwright.pipeline.judge import shipped_judges
 from linkwright.text.numerals import NUMERALS
@@ -57,8 +55,9 @@ class PhraseUse:
     def probability(self) -> float:
         """Return the chance that the tokens are meant as the entry."""
         features = self.features(*_records().get(self.entry, (0, 0)))
-        columns = {name: np.array([value]) for name, value in features.items()}
-        return float(shipped_judges(__package__)["phrase"].probabilities(columns)[0])
+        judge = shipped_judges(__package__)["phrase"]  # a sum, which arrays of one would slow
+        terms = (weight * features[name] for name, weight in judge.weights.items())
+        return 1 / (1 + math.exp(-sum(terms, judge.intercept)))
 
 
 def signs_of(

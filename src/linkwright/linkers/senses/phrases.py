@@ -45,9 +45,9 @@ class Phrases:
         self._by_first_word: dict[str, list[str]] = defaultdict(list)
         self._roots: dict[str, _Node] = {}
         for lemma in lemmas:
-            if lemma.isascii() and lemma.isalnum():
-                continue
-            first = lemma.partition("_")[0] if _PLAIN.fullmatch(lemma) else first_word(lemma)
+            first: str | None = lemma.partition("_")[0]
+            if not (first and first.isascii() and first.isalnum()) or "@" in lemma:
+                first = first_word(lemma)
             if first and first != lemma and lemma.startswith(first):
                 self._by_first_word[first].append(lemma)
         for first in [first for first in self._by_first_word if not _PLAIN.fullmatch(first)]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from linkwright.blocking.dictionaries import Dictionary, Lemmatiser, lemma_of, pos_of
 from linkwright.core.entities import Entities
 from linkwright.core.entity import Entity, context_text
-from linkwright.core.mentions import mentions_in
+from linkwright.core.mentions import mentions_in, text_lists
 from linkwright.core.sentences import sentence_bounds
 from linkwright.linkers.senses.candidates import Reading, write_reading
 from linkwright.linkers.senses.function_words import ALSO_NOUNS, DETERMINERS, PREFIXES
@@ -60,8 +60,8 @@ def find_words(documents: Entities, dictionary: Dictionary, language: str | None
     starts, ends, choices, chances = zip(*found, strict=True) if found else ((), (), (), ())
     labels = [list(dict.fromkeys(lemma for lemma, _ in each)) for each in choices]
     written = [list(map(write_reading, each)) for each in choices]
-    properties: dict[str, list[Any]] = {
-        "readings": written,
+    properties: dict[str, Any] = {
+        "readings": text_lists(written),
         SPAN_PROBABILITY: [f"{chance:.6g}" for chance in chances],
     }
     return mentions_in(documents, rows, starts, ends, labels, properties)

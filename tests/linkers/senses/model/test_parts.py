@@ -88,5 +88,10 @@ def test_stored_weights_come_back_within_half_a_step(tmp_path):
     stored.save_models(tmp_path, {"fast": model})
     loaded = stored.load_model("fast", tmp_path)
     assert loaded.glance == model.glance != {}
+    found = dict(loaded.heads[""].arrays)
+    found["use_vectors"] = found["use_vectors"] * found["use_vectors_scale"]
     for name, levels in ("use_vectors", 6), ("words_direct", 31):
-        assert loaded.heads[""].arrays[name] == pytest.approx(arrays[name], abs=0.5 / levels)
+        assert found[name] == pytest.approx(arrays[name], abs=0.5 / levels)
+    stored.save_models(tmp_path, {"fast": loaded})
+    again = stored.load_model("fast", tmp_path).heads[""].arrays
+    assert np.array_equal(again["use_vectors"], loaded.heads[""].arrays["use_vectors"])

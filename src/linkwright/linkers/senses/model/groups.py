@@ -9,10 +9,17 @@ from linkwright.core.arrays import Floats, Ints
 _PAIRS_PER_STEP = 256
 
 
-def group_sums(groups: Ints, vectors: Floats, size: int, weights: Floats | None = None) -> Floats:
-    """Add up the rows of each of `size` groups."""
+def group_sums(
+    groups: Ints,
+    vectors: Floats,
+    size: int,
+    weights: Floats | None = None,
+    rows: Ints | None = None,
+) -> Floats:
+    """Add up the vectors of each of `size` groups. `rows` says which vector each member has."""
     values = np.ones(len(groups), np.float32) if weights is None else weights.astype(np.float32)
-    members = csr_array((values, (groups, np.arange(len(groups)))), (size, len(groups)))
+    rows = np.arange(len(groups)) if rows is None else rows
+    members = csr_array((values, (groups, rows)), (size, len(vectors)))
     return np.asarray(members @ vectors.astype(np.float32, copy=False))
 
 
@@ -36,7 +43,9 @@ def log_totals(groups: Ints, logits: Floats) -> Floats:
 def pair_products(left: Floats, rows: Ints, right: Floats, columns: Ints) -> Floats:
     """Multiply the two vectors of each pair, without holding them all at once."""
     products = np.zeros(len(rows), np.float32)
-    for start in range(0, len(rows), _PAIRS_PER_STEP):
-        part = slice(start, start + _PAIRS_PER_STEP)
+    # Most senses are not read, and have only zeros.
+    filled = np.flatnonzero((np.einsum("ij,ij->i", right, right) > 0)[columns])
+    for start in range(0, len(filled), _PAIRS_PER_STEP):
+        part = filled[start : start + _PAIRS_PER_STEP]
         products[part] = np.einsum("ij,ij->i", left[rows[part]], right[columns[part]])
     return products

@@ -89,15 +89,13 @@ class Head:
 
     def tower(self, name: str, inputs: Floats) -> Floats:
         """Run the tower of the `words` or of the `senses`."""
-        direct, hidden, bias, output = (
-            self.arrays[f"{name}_{part}"] for part in ("direct", "hidden", "bias", "output")
-        )
-        return unit_rows(inputs @ direct + np.maximum(inputs @ hidden + bias, 0) @ output)
+        return self._tower(name, inputs)[0]
 
-    def pos_logits(self, inputs: Floats) -> Floats:
-        """Score each word as a noun, a verb, an adjective and an adverb."""
-        hidden = np.maximum(inputs @ self.arrays["words_hidden"] + self.arrays["words_bias"], 0)
-        return np.asarray(np.hstack([inputs, hidden]) @ self.arrays["pos_output"])
+    def words_and_pos(self, inputs: Floats) -> tuple[Floats, Floats]:
+        """Run the words' tower, and score each as a noun, a verb, an adjective and an adverb."""
+        vectors, hidden = self._tower("words", inputs)
+        of_inputs, of_hidden = np.split(self.arrays["pos_output"], [inputs.shape[1]])
+        return vectors, inputs @ of_inputs + hidden @ of_hidden
 
     def use_vectors(self, senses: Outlines) -> dict[str, Floats]:
         """Return, by the name of its term, each mean of stored uses that needs no encoding.
@@ -119,8 +117,18 @@ class Head:
         }
         if not self.is_large:
             examples = self.tower("words", self.word_inputs(example_words(senses)))
-            vectors["examples"] = _means(senses.example_senses, examples, len(keys))
+            sums = group_sums(senses.example_senses, examples, len(keys))
+            vectors["examples"] = _means(sums, np.bincount(senses.example_senses, None, len(keys)))
         return vectors
+
+    def _tower(self, name: str, inputs: Floats) -> tuple[Floats, Floats]:
+        direct, first, bias, output = (
+            self.arrays[f"{name}_{part}"] for part in ("direct", "hidden", "bias", "output")
+        )
+        hidden = inputs @ first
+        hidden += bias
+        np.maximum(hidden, 0, out=hidden)
+        return unit_rows(inputs @ direct + hidden @ output), hidden
 
     @cached_property
     def _use_orders(self) -> dict[str, Ints]:
@@ -139,12 +147,19 @@ class Head:
         if by == "meanings":
             # A sense's own uses have a term to themselves, and no one word may drown the rest.
             counts = np.sqrt(counts) * (self.arrays["use_keys"][rows] != keys[owners])
-        return _means(owners, self.arrays["use_vectors"][rows], len(keys), counts)
+        scales = self.arrays.get("use_vectors_scale")  # stored ones are small whole numbers
+        shares = counts if scales is None else counts * scales[rows, 0]
+        used, numbered = np.unique(rows, return_inverse=True)
+        sums = group_sums(owners, self.arrays["use_vectors"][used], len(keys), shares, numbered)
+        return _means(sums, np.bincount(owners, counts, len(keys)))
 
     def _reduced(self, name: str, vectors: Floats) -> Floats:
         full = vectors.astype(np.float32)
-        reduced = (full - self.arrays[f"{name}_mean"]) @ self.arrays[f"{name}_basis"]
-        return np.asarray(reduced * full.any(axis=1, keepdims=True), np.float32)
+        present = np.einsum("ij,ij->i", full, full) > 0
+        full -= self.arrays[f"{name}_mean"]
+        reduced = np.asarray(full @ self.arrays[f"{name}_basis"], np.float32)
+        reduced[~present] = 0
+        return reduced
 
 
 def example_words(senses: Profiles) -> Words:
@@ -152,8 +167,9 @@ def example_words(senses: Profiles) -> Words:
     return Words(senses.examples, senses.examples[:, -senses.names.shape[1] :])
 
 
-def _means(owners: Ints, vectors: Floats, size: int, weights: Floats | None = None) -> Floats:
-    counted = np.column_stack([vectors, np.ones(len(vectors), np.float32)])
-    sums = group_sums(owners, counted, size, weights)
-    sums[:, :-1] /= np.maximum(sums[:, -1:], 1)
-    return sums
+def _means(sums: Floats, counts: NDArray[Any]) -> Floats:
+    """Divide each row by its count, and end it with that."""
+    means = np.empty((len(sums), sums.shape[1] + 1), np.float32)
+    means[:, -1] = counts
+    np.divide(sums, np.maximum(means[:, -1:], 1), out=means[:, :-1])
+    return means

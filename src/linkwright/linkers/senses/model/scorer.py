@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,7 +12,9 @@ import polars as pl
 from linkwright.core.arrays import Floats, Ints
 from linkwright.core.candidates import Candidates
 from linkwright.core.entities import Entities
+from linkwright.core.sentences import sentence_bounds
 from linkwright.core.system.progress import track
+from linkwright.core.system.threads import thread_count
 from linkwright.formats.lexical.parts_of_speech import coarse_pos
 from linkwright.kernels.groups import expand_ranges
 from linkwright.linkers.senses.model import passages, terms
@@ -23,6 +26,8 @@ from linkwright.linkers.senses.model.shortlist import Shortlist
 from linkwright.linkers.senses.model.terms import Features, Pairs, Weights
 
 _POS = {"n": terms.NOUN, "v": terms.VERB, "a": terms.ADJECTIVE, "r": terms.ADVERB}
+# Characters. Less may need no encoder, and more would take much memory.
+_READ_AHEAD = range(1000, 100_000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,9 +95,20 @@ class SenseModel:
             glimpsed = self.glimpse(pairs, read, Outlines.of(candidates.target, present))
             shortlist = self.shortlist(glimpsed)
             wanted = np.bincount(numbered, shortlist.read if shortlist else None) > 0
-            vectors = senses.take(present, wanted)
+            # The senses that are not read share one row of zeros.
+            keys = np.where(wanted, present, -1)
+            _, firsts, read_rows = np.unique(keys, return_index=True, return_inverse=True)
+            vectors = senses.take(present[firsts], wanted[firsts])
+            glimpsed = replace(glimpsed, pairs=replace(pairs, read_rows=read_rows))
             yield places, self.weigh(self.evidence(glimpsed, read, vectors), shortlist)
             del read, vectors  # before the next are made
+
+    def reading_ahead(self, documents: Sequence[str]) -> AbstractContextManager[None]:
+        """Encode the sentences of plain text on spare cores, while the block finds its words."""
+        if thread_count() == 1 or sum(map(len, documents)) not in _READ_AHEAD:
+            return nullcontext()
+        sentences = [text[start:end] for text in documents for start, end in sentence_bounds(text)]
+        return self.small.encoder.reading_ahead(sentences, self.small.layers)
 
     def sense_vectors(self, profiles: Profiles) -> SenseVectors:
         """Return what words are compared with once a sense is read, by head and by term."""
@@ -109,11 +125,10 @@ class SenseModel:
         features = terms.prior_features(pairs) | terms.spelling_features(pairs, senses.capitals)
         vectors = {}
         for prefix, head in self.heads.items():
-            inputs = head.word_inputs(words)
-            vectors[prefix] = head.tower("words", inputs)
+            vectors[prefix], pos_logits = head.words_and_pos(head.word_inputs(words))
             for name, means in head.use_vectors(senses).items():
                 features[prefix + name] = terms.use_features(pairs, vectors[prefix], means)
-        return Evidence(pairs, features, vectors, head.pos_logits(inputs))
+        return Evidence(pairs, features, vectors, pos_logits)
 
     def shortlist(self, glimpsed: Evidence) -> Shortlist | None:
         """Choose the pairs whose senses are read, unless all are."""

@@ -77,7 +77,7 @@ def _packed(head: Head) -> dict[str, Any]:
     """Round each matrix to small whole numbers, with a scale for each row."""
     arrays = dict(head.arrays)
     for name, values in head.arrays.items():
-        if values.ndim == 2:
+        if values.ndim == 2 and not name.endswith(_SCALE) and name + _SCALE not in head.arrays:
             levels = _USE_LEVELS if name == _USES else _LEVELS
             scales = np.maximum(np.abs(values).max(axis=1, keepdims=True), 1e-9) / levels
             arrays[name] = np.rint(values / scales).astype(np.int8)
@@ -94,7 +94,10 @@ def _unpacked(path: Path) -> Head:
     except (OSError, ValueError, EOFError, BadZipFile) as error:
         raise InputError(path, f"cannot read these weights: {error}") from error
     if (paired := arrays.pop(_PAIRED_USES, None)) is not None:
-        arrays[_USES] = np.dstack([paired >> 4, paired << 4 >> 4]).reshape(len(paired), -1)
-    for name in [name for name in arrays if name + _SCALE in arrays]:
+        byte = np.arange(256, dtype=np.uint8).view(np.int8)
+        halves = np.column_stack([byte >> 4, byte << 4 >> 4]).view(np.int16).ravel()
+        arrays[_USES] = halves[paired.view(np.uint8)].view(np.int8)
+    # A job reads few of the many uses, so they stay small until then.
+    for name in [name for name in arrays if name + _SCALE in arrays and name != _USES]:
         arrays[name] = arrays[name] * arrays.pop(name + _SCALE)
     return Head(arrays)

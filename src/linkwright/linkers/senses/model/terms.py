@@ -26,6 +26,7 @@ class Pairs:
         counts: How often the dictionary saw the sense.
         numbers: The sense's place in its entry, from 1.
         capitals: See `passages.capitals`.
+        read_rows: Each sense's row among the vectors of those that were read, if not all were.
     """
 
     words: Ints
@@ -36,6 +37,12 @@ class Pairs:
     documents: Ints
     sentences: Ints
     capitals: Ints
+    read_rows: Ints | None = None
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Each pair's row among the senses' vectors."""
+        return self.senses if self.read_rows is None else self.read_rows[self.senses]
 
     def same_lemma(self, places: Ints) -> Ints:
         """Number the words from 0, alike where they share a place and their first candidate."""
@@ -64,17 +71,17 @@ def prior_features(pairs: Pairs) -> Features:
 
 def use_features(pairs: Pairs, words: Floats, means: Floats) -> Floats:
     """Compare each word with a mean vector of each sense, whose row ends with its count."""
-    vectors, counts = means[:, :-1], means[pairs.senses, -1]
-    length = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[pairs.senses]
+    vectors, counts = means[:, :-1], means[pairs.rows, -1]
+    length = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[pairs.rows]
     present, sure, cosine = counts > 0, counts / (counts + 3), np.zeros_like(length)
-    products = pair_products(words, pairs.words[present], vectors, pairs.senses[present])
+    products = pair_products(words, pairs.words[present], vectors, pairs.rows[present])
     cosine[present] = products / np.maximum(length[present], 1e-6)
     return np.column_stack([present, sure, length, cosine, cosine * sure])
 
 
 def gloss_features(pairs: Pairs, words: Floats, glosses: Floats, uses: Features) -> Features:
     """Compare each word with its senses' glosses, and extend each of `use_features` by that."""
-    cosine = pair_products(words, pairs.words, glosses, pairs.senses)
+    cosine = pair_products(words, pairs.words, glosses, pairs.rows)
     gloss = np.column_stack([cosine, cosine * (pairs.pos == NOUN), cosine * (pairs.pos == VERB)])
     # Where there is nothing to compare with, the gloss has to count for more.
     return {"gloss": gloss} | {
@@ -95,7 +102,7 @@ def topic_features(
     """Compare the senses' texts with the sentence, the lemma's sentences and the document."""
     lemmas = pairs.same_lemma(pairs.documents)
     contexts = sentences, unit_rows(group_sums(lemmas, sentences, len(lemmas)))[lemmas], documents
-    cosines = [pair_products(c, pairs.words, t, pairs.senses) for t in texts for c in contexts]
+    cosines = [pair_products(c, pairs.words, t, pairs.rows) for t in texts for c in contexts]
     return {"topic": _also_for_nouns(pairs, np.column_stack(cosines))}
 
 
@@ -105,7 +112,7 @@ def coherence_features(pairs: Pairs, glosses: Floats, scores: Floats, read: Mask
     Only the pairs that were `read` count, even if another word had the same sense read.
     """
     chances, size = np.exp(scores - log_totals(pairs.words, scores)), len(pairs.documents)
-    chosen = group_sums(pairs.words[read], glosses[pairs.senses[read]], size, chances[read])
+    chosen = group_sums(pairs.words[read], glosses, size, chances[read], pairs.rows[read])
     cosines = []
     for places in (
         pairs.documents,
@@ -115,7 +122,7 @@ def coherence_features(pairs: Pairs, glosses: Floats, scores: Floats, read: Mask
         lemmas = pairs.same_lemma(groups)
         shares = np.bincount(lemmas)[lemmas] ** -0.5
         every, own = (group_sums(each, chosen, size, shares)[each] for each in (groups, lemmas))
-        cosines.append(pair_products(unit_rows(every - own), pairs.words, glosses, pairs.senses))
+        cosines.append(pair_products(unit_rows(every - own), pairs.words, glosses, pairs.rows))
     return {"coherence": _also_for_nouns(pairs, np.column_stack(cosines))}
 
 
@@ -125,7 +132,7 @@ def agreement_features(pairs: Pairs, words: Floats, scores: Floats) -> Features:
     places = pairs.documents[pairs.words] * (pairs.senses.max() + 1) + pairs.senses
     _, cells, sizes = np.unique(places, return_inverse=True, return_counts=True)
     votes = np.bincount(cells, chances)[cells] - chances
-    voters = group_sums(cells, words[pairs.words], len(sizes), chances)
+    voters = group_sums(cells, words, len(sizes), chances, pairs.words)
     alike = pair_products(words, pairs.words, voters, cells) - chances
     shares = np.column_stack([votes, alike]) / sizes[cells, None]
     return {"agreement": _also_for_nouns(pairs, shares)}
