@@ -22,11 +22,11 @@ from linkwright.formats.tables.table import Table
 
 SUFFIXES = [s for format in registry.FORMATS if format.read_parts for s in format.suffixes]
 
-_PART_BYTES = 1 << 22
-_PART_ROWS = 50_000
+_PART_BYTES = 1 << 23
+_PART_ROWS = 100_000
 _START_BYTES = 64
 # A row longer than this many parts is more likely a quote that is never closed.
-_LONGEST_ROW = 16
+_LONGEST_ROW = 8
 
 
 class NotInParts(Exception):

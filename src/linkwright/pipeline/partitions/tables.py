@@ -19,7 +19,7 @@ from linkwright.core.system.progress import track
 from linkwright.formats.batches import layout_of, numbered, piece_entities
 from linkwright.formats.registry import find_reader, place_of
 from linkwright.formats.tables.parts import NotInParts, Piece, is_seekable, table_pieces
-from linkwright.pipeline.partitions.workers import DRIVER, Held, Workers
+from linkwright.pipeline.partitions.workers import DRIVER, Held, Shared, Workers
 from linkwright.pipeline.plans import SAMPLE_SIZE, Plan, joined, quick_hashes, sample_of
 
 # What is left of an id when it is spelled as a CURIE or as an IRI.
@@ -89,7 +89,7 @@ class Partitioned:
         _, parts, hashes, ids = map(list, zip(*read, strict=True))
         highest = workers.get(workers.start(_highest_sampled, hashes, ids))
         if next(layout for size, layout in facts if size)[0].id_column is None:
-            parts = [workers.start(numbered, *each) for each in zip(parts, starts, strict=False)]
+            parts = [workers.start(_numbered, *each) for each in zip(parts, starts, strict=False)]
         sampled = [
             workers.start(_sampled, *each, highest) for each in zip(parts, hashes, strict=True)
         ]
@@ -135,7 +135,11 @@ def _read_part(
     assert part.origin.rows is not None
     layout = layout_of(part), tuple(part.origin.rows.schema.items())
     ids = part.table["id"].hash().to_numpy() if part.origin.id_column else np.zeros(0, np.uint64)
-    return (len(part), layout), part, quick_hashes(part).astype(np.uint32), ids
+    return (len(part), layout), Shared(part), quick_hashes(part).astype(np.uint32), ids
+
+
+def _numbered(part: Entities, start: int) -> Shared:
+    return Shared(numbered(part, start))
 
 
 def _highest_sampled(hashes: list[Ints], ids: list[Ints]) -> int:
