@@ -69,6 +69,9 @@ def test_a_search_in_fewer_dimensions_finds_the_nearest_live_aliases(monkeypatch
     queries = vectors.unit_vectors(encoder, ["filler1", "filler350", "padding2"])
     store = vectors.AliasVectors(index, encoder)
     assert store.nearest(queries, 3)[1].tolist() == index.meaning_like(queries, 3)[1].tolist()
+    assert (
+        store.nearest(queries, 3, roughly=True)[1].tolist() == store.nearest(queries, 3)[1].tolist()
+    )
     assert store._sketch[2].shape == (798, 128)
 
 

@@ -9,7 +9,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import polars as pl
 
@@ -121,9 +121,10 @@ def negated(readings: pl.DataFrame, texts: Sequence[str], language: str | None) 
         # Cues are dear to find, so only a sentence with a hint of one is searched.
         sentences = pl.Series([text[first:last].lower() for _, text, _, _, first, last in asked])
         hints = sentences.str.contains(_CUES[code].hints).to_list()
+        cues_in = lru_cache(1)(lambda *sentence: list(_pattern(code).finditer(*sentence)))
         for (row, text, start, end, *sentence), hinted in zip(asked, hints, strict=True):
             verdicts[row] = bool(_ANSWER.match(text, end)) or (
-                hinted and _is_denied(text, start, end, sentence, code)
+                hinted and _is_denied(text, start, end, cues_in(text, *sentence))
             )
     return pl.Series("negated", verdicts, pl.Boolean)
 
@@ -135,9 +136,8 @@ def _sentence(text: str, start: int, end: int) -> tuple[int, int]:
     return max(first, text.rfind(". ", first, start)), stop + 2 if stop >= 0 else last
 
 
-def _is_denied(text: str, start: int, end: int, sentence: Sequence[int], language: str) -> bool:
+def _is_denied(text: str, start: int, end: int, cues: list[re.Match[str]]) -> bool:
     give_way()
-    cues = list(_pattern(language).finditer(text, *sentence))
     if (place := bisect_right(cues, start, key=re.Match.end)) > 0:
         cue = cues[place - 1]
         if cue.lastgroup == "before" and _within(text, cue.end(), start, _FORWARD_WORDS):

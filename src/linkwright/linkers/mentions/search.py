@@ -54,7 +54,7 @@ class Search:
 
         Args:
             decides: Links are wanted and not a ranking, so such a text needs few rivals, and
-                the others no exact vector.
+                the others no exact search.
             found: The texts are aliases that were found in the passages. Context may choose among
                 their concepts and no further, so none is sought by meaning.
         """
@@ -84,7 +84,7 @@ class Search:
                 met = [_nearest_few(own, named, top_k) for own in met]
             doubtful = np.flatnonzero(sought & ~named & (not found))
             met = [
-                _with_meaning(side.index, store, own, vectors, doubtful, depth)
+                _with_meaning(side.index, store, own, vectors, doubtful, depth, roughly=brief)
                 for side, store, own, depth in zip(sides, stores, met, depths, strict=False)
             ]
         hits, *more = (own.drop("number").rename({"row": "wording"}) for own in met)
@@ -271,11 +271,13 @@ def _with_meaning(
     vectors: Floats,
     doubtful: Ints,
     depth: int,
+    *,
+    roughly: bool,
 ) -> pl.DataFrame:
     """Add the aliases that are nearest to the doubtful texts, and give each hit its `meaning`."""
     rows, aliases = hits["row"].to_numpy(), hits["number"].to_numpy()
     if len(doubtful):
-        places, nearest = store.nearest(vectors[doubtful], depth)
+        places, nearest = store.nearest(vectors[doubtful], depth, roughly=roughly)
         hits = _hits(index, np.append(rows, doubtful[places]), np.append(aliases, nearest))
         rows, aliases = hits["row"].to_numpy(), hits["number"].to_numpy()
     if not len(rows):

@@ -6,6 +6,7 @@ import numpy as np
 
 from linkwright.core.arrays import Floats, Ints, unit_rows
 from linkwright.encoders import Encoder, TextEncoder
+from linkwright.kernels.cells import Cells
 from linkwright.kernels.dense_topk import exact_top_k
 from linkwright.kernels.sparse_rows import sparse
 from linkwright.sources.index import AliasIndex
@@ -66,12 +67,19 @@ class AliasVectors:
             return self._encoder.quickened()
         return self._encoder
 
-    def nearest(self, vectors: Floats, top_k: int) -> tuple[Ints, Ints]:
-        """Return `(rows, aliases)` for about the nearest aliases of each unit vector."""
+    def nearest(self, vectors: Floats, top_k: int, *, roughly: bool = False) -> tuple[Ints, Ints]:
+        """Return `(rows, aliases)` for about the nearest aliases of each unit vector.
+
+        Args:
+            roughly: Among many aliases, miss a few in a hundred more, in a third of the time.
+        """
         if self._sketch is None:
             return self._encoded.meaning_like(vectors, top_k)[:2]
         aliases, axes, projected = self._sketch
-        rows, places, _ = exact_top_k(vectors @ axes, projected, top_k)
+        if roughly:
+            rows, places = self._cells.top_k(vectors @ axes, top_k)
+        else:
+            rows, places, _ = exact_top_k(vectors @ axes, projected, top_k)
         return rows, aliases[places]
 
     @cached_property
@@ -91,6 +99,13 @@ class AliasVectors:
         axes = np.linalg.eigh(moments)[1].astype(np.float32)
         axes = axes[:, -max(_FEWEST_AXES, len(axes) // 3) :]
         return aliases, axes, np.concatenate([self._encoded.alias_vectors(s) @ axes for s in steps])
+
+    @cached_property
+    def _cells(self) -> Cells:
+        assert self._sketch is not None
+        _, axes, projected = self._sketch
+        # This order owes nothing to that of the aliases, nor to the signs of the axes.
+        return Cells(projected, np.argsort(projected @ axes[0]))
 
     @cached_property
     def _encoded(self) -> AliasIndex:

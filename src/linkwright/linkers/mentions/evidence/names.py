@@ -12,6 +12,7 @@ from rapidfuzz.distance import Indel, Prefix
 from rapidfuzz.process import cpdist
 
 from linkwright.core.arrays import Floats, Ints, Mask
+from linkwright.core.system.threads import thread_count
 from linkwright.core.system.turns import give_way
 from linkwright.kernels.groups import expand_ranges
 from linkwright.linkers.mentions.evidence.doublets import said_once
@@ -23,6 +24,7 @@ from linkwright.text.normalise import exact_key, fold_word
 # Longer texts are no names, and their words would be compared all with all.
 _MOST_WORDS = 40
 _NO_WORD = 1e-6
+_WORTH_THREADS = 20_000  # pairs
 _LONGEST_KEPT = 200  # characters
 _ACRONYM = re.compile(r"[A-ZÀ-ԯ\d-]{2,6}")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.?){2,8}")
@@ -212,4 +214,6 @@ def _marked(texts: list[str], test: Callable[[str], object]) -> Mask:
 
 def _each(scorer: Any, texts: list[str], left: Ints, right: Ints) -> Floats:
     listed = np.array(texts, object)
-    return np.asarray(cpdist(listed[left], listed[right], scorer=scorer, dtype=np.float64))
+    threads = thread_count() if len(left) >= _WORTH_THREADS else 1
+    sides = listed[left].tolist(), listed[right].tolist()
+    return np.asarray(cpdist(*sides, scorer=scorer, dtype=np.float64, workers=threads))
