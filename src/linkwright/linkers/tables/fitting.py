@@ -66,7 +66,7 @@ def first_look(columns: int) -> Judge:
 
 
 def with_rates(comparison: Comparison, matches: Floats) -> RecordModel:
-    """Return the model in which each pair counts as this much of a match."""
+    """Return the model in which each pair counts as this much of a match, blemishes aside."""
     used, columns = np.flatnonzero(matches), comparison.measured.columns
     counts, conflicts = np.zeros((len(columns), LEVELS)), np.zeros(len(columns))
     for place, column in enumerate(columns):
@@ -78,7 +78,7 @@ def with_rates(comparison: Comparison, matches: Floats) -> RecordModel:
         row_shares(counts + MATCH_COUNTS),
         row_shares(comparison.chance_counts + CHANCE_COUNTS),
         (conflicts + _IMAGINED_CONFLICTS) / (counts.sum(axis=1) + _IMAGINED_MATCHES),
-        _blemish_rates(comparison, matches),
+        USUAL_BLEMISHES,
     )
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from linkwright.blocking import BlockingStrategy
 from linkwright.core.arrays import Floats, Ints, Mask
@@ -163,7 +164,8 @@ class TableLinker(BaseLinker):
             return self, known
         if not self._is_large(len(source), len(target)):
             return self, known
-        with ThreadPool() as pool:
+        # The pool has the cores, on which idle threads of BLAS would spin.
+        with threadpool_limits(1, "blas"), ThreadPool() as pool:
             theirs, usual = pool.start(sample_of, target), sample_of(source, _FITTED_SOURCES)
             sample, rows, columns = self._verdicts(source, target, known, usual)
             plan = self._unfitted((sample, theirs()), target, len(source), pool)
