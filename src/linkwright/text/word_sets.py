@@ -47,6 +47,6 @@ def distinct_used(texts: pl.Series, rows: Ints) -> tuple[pl.Series, Ints]:
     used = np.zeros(len(texts), bool)
     used[rows] = True
     wanted = texts.filter(used).cast(pl.String).fill_null("")
-    places = np.zeros(len(texts), np.int64)
-    places[used] = wanted.rank("dense").to_numpy().astype(np.int64) - 1
-    return wanted.unique().sort(), places[rows]
+    distinct, places = wanted.unique(maintain_order=True), np.zeros(len(texts), np.int64)
+    places[used] = wanted.cast(pl.Enum(distinct)).to_physical().to_numpy()
+    return distinct, places[rows]

@@ -55,8 +55,9 @@ class NameWords:
         self._firsts, self._lasts = (letters.hash().to_numpy() for letters in ends)
         self._list, self._spaced = texts.to_numpy(), " " + texts
         self._closed = closed_up(names)
+        initials, telling = _initials(names), names.str.replace_all(_NOT_IN_ACRONYMS, " ")
         self._initials = (
-            _initials(names) + " " + _initials(names.str.replace_all(_NOT_IN_ACRONYMS, " "))
+            initials + " " + (initials if telling.equals(names) else _initials(telling))
         )
         self._rows = " " + pl.concat([side.whole for side in sides])
         self._owners = np.append(views.left.owners, views.right.owners + len(views.left))
@@ -169,4 +170,4 @@ class NameWords:
 
 
 def _initials(names: pl.Series) -> pl.Series:
-    return closed_up(names.str.replace_all(r"(\S)\S*", "$1"))
+    return names.str.split(" ").list.eval(pl.element().str.head(1)).list.join("")
