@@ -14,6 +14,10 @@ from linkwright.text.tokens import Token, first_word, plain, tokenise, word_key
 # Most entries are spelt so, and need no tokeniser.
 _PLAIN = re.compile("[a-z0-9]+(?:_[a-z0-9]+)*")
 
+_Step = tuple[str, str]  # a word's gap and key
+# An entry, its words after the first, and the punctuation after the last.
+_Spelt = tuple[str, list[_Step], str]
+
 
 class Phrase(NamedTuple):
     """An entry that some tokens spell.
@@ -31,11 +35,24 @@ class Phrase(NamedTuple):
 
 
 class _Node:
-    __slots__ = ("entries", "next")
+    """The entries that begin with the same words."""
 
-    def __init__(self) -> None:
-        self.next: dict[tuple[str, str], _Node] = {}
+    def __init__(self, members: list[_Spelt], depth: int = 0) -> None:
         self.entries: list[tuple[str, str]] = []
+        self._longer: dict[_Step, list[_Spelt]] = defaultdict(list)
+        self._children: dict[_Step, _Node] = {}
+        self._depth = depth
+        for member in members:
+            lemma, steps, tail = member
+            if len(steps) == depth:
+                self.entries.append((lemma, tail))
+            else:
+                self._longer[steps[depth]].append(member)
+
+    def after(self, step: _Step) -> "_Node | None":
+        if step in self._longer and step not in self._children:
+            self._children[step] = _Node(self._longer[step], self._depth + 1)
+        return self._children.get(step)
 
 
 class Phrases:
@@ -55,14 +72,14 @@ class Phrases:
             self._by_first_word[word_key(first)] += entries
 
     def at(
-        self, tokens: Sequence[Token], first: int, base_forms: Callable[[Token], Sequence[Reading]]
+        self, tokens: Sequence[Token], first: int, forms: Callable[[Token], Sequence[Reading]]
     ) -> Iterator[Phrase]:
-        """Yield the entries that begin at a token, as written or with words inflected."""
-        paths = [
-            (node, pos)
-            for key, pos in _spellings(tokens[first], base_forms)
-            if (node := self._root(key))
-        ]
+        """Yield the entries that begin at a token, as written or with words inflected.
+
+        Args:
+            forms: Gives a token's own key, and those of its base forms with their parts of speech.
+        """
+        paths = [(node, pos) for key, pos in forms(tokens[first]) if (node := self._root(key))]
         place = first + 1
         while paths:
             for node, pos in paths:
@@ -73,22 +90,16 @@ class Phrases:
             paths = [
                 (child, pos or tag)
                 for node, pos in paths
-                for key, tag in _spellings(token, base_forms)
+                for key, tag in forms(token)
                 # Only a noun inflects after its first word: "ice creams", but "points out".
                 if tag is None or (tag == "n" and pos in (None, "n"))
-                if (child := node.next.get((token.gap, key)))
+                if (child := node.after((token.gap, key)))
             ]
             place += 1
 
     def _root(self, key: str) -> _Node | None:
         if key not in self._roots and key in self._by_first_word:
-            root = _Node()
-            for lemma in self._by_first_word[key]:
-                (steps, tail), node = _after_first_word(lemma), root
-                for step in steps:
-                    node = node.next.get(step) or node.next.setdefault(step, _Node())
-                node.entries.append((lemma, tail))
-            self._roots[key] = root  # only when whole, since threads may share the trie
+            self._roots[key] = _Node(list(map(_spelt, self._by_first_word[key])))
         return self._roots.get(key)
 
 
@@ -104,14 +115,8 @@ def phrases_of(dictionary: Dictionary) -> Phrases:
     return _OF_WORDNET[dictionary]
 
 
-def _after_first_word(lemma: str) -> tuple[list[tuple[str, str]], str]:
-    """Return the gap and key of each further word, and the punctuation after the last."""
+def _spelt(lemma: str) -> _Spelt:
     if _PLAIN.fullmatch(lemma):
-        return [(" ", word) for word in lemma.split("_")[1:]], ""
+        return lemma, [(" ", word) for word in lemma.split("_")[1:]], ""
     words = tokenise(lemma)
-    return [(word.gap, word.key) for word in words[1:]], plain(lemma[words[-1].end :])
-
-
-def _spellings(token: Token, base_forms: Callable[[Token], Sequence[Reading]]) -> list[Reading]:
-    forms = ((word_key(lemma), pos) for lemma, pos in base_forms(token))
-    return [(token.key, None), *(form for form in forms if form[0] != token.key)]
+    return lemma, [(word.gap, word.key) for word in words[1:]], plain(lemma[words[-1].end :])

@@ -82,6 +82,7 @@ class WordFinder:
         self._function_words = function_words(language)
         self._entries = cache(self._read_entries)
         self._base_forms = cache(self._read_base_forms)
+        self._forms = cache(self._read_forms)
         self._readings = cache(self._read_readings)
         self._counts = cache(self._read_counts)
 
@@ -108,10 +109,10 @@ class WordFinder:
 
     def phrases_at(self, text: str, tokens: list[Token], place: int) -> Iterator[Spelt]:
         """Yield the plausible entries that begin at a token, the longest first."""
-        phrases = list(
-            self._phrases.at(tokens, place, lambda t: self._base_forms(text[t[0] : t[1]]))
-        )
-        start, cased = tokens[place].start, bool(phrases) and _is_cased(text)
+        phrases = list(self._phrases.at(tokens, place, lambda t: self._forms(text[t[0] : t[1]])))
+        if not phrases:
+            return
+        start, cased = tokens[place].start, _is_cased(text)
         after_determiner = self._after_determiner(tokens, place)
         found: dict[tuple[int, int], list[Reading]] = {}
         for length, lemma, tail, wanted in phrases:
@@ -205,6 +206,11 @@ class WordFinder:
             return []
         spellings = dict.fromkeys([word, word.lower()])
         return [(lemmatise(each, self._language), None) for each in spellings]
+
+    def _read_forms(self, word: str) -> list[Reading]:
+        key = word_key(word)
+        bases = ((word_key(lemma), pos) for lemma, pos in self._base_forms(word))
+        return [(key, None), *(base for base in bases if base[0] != key)]
 
     def _read_readings(self, word: str) -> list[Reading]:
         key = word_key(word)
