@@ -4,9 +4,8 @@ import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar, copy_context
+from contextvars import ContextVar
 from functools import cached_property
 from typing import Any, Protocol, TypeVar
 
@@ -17,7 +16,7 @@ from linkwright.core.errors import LinkwrightError, require_positive
 from linkwright.core.internal import internal
 from linkwright.core.system.files import PathLike
 from linkwright.core.system.progress import track
-from linkwright.core.system.threads import quick_handovers
+from linkwright.encoders.ahead import Ahead
 from linkwright.encoders.batches import Tagged, even_batches, on_threads
 from linkwright.encoders.eight_bits import HARMLESS_FOR, ROUNDING
 from linkwright.encoders.model_files import ModelFiles, find_model
@@ -39,9 +38,7 @@ _USUAL_LENGTH = 512
 # These models number positions from just after the padding token's id.
 _TWO_POSITIONS_SHORT = ("roberta", "xlm-roberta", "camembert", "mpnet", "longformer")
 
-# An encoder, some layers, and the hidden states that it is working out, by their token ids.
-_ahead: ContextVar[tuple["TextEncoder", list[int], Future[dict[tuple[int, ...], Floats]]] | None]
-_ahead = ContextVar("ahead", default=None)
+_ahead: ContextVar[Ahead | None] = ContextVar("ahead", default=None)
 
 
 class Encoder(Protocol):
@@ -188,28 +185,25 @@ class TextEncoder:
         """
         # Loading and downloading belong on this thread, which can be interrupted.
         self._sample(layers)
-        whole = dict.fromkeys(tuple(i) for i in self._tokenizer.ids(texts) if len(i) <= self._room)
-
-        def read() -> dict[tuple[int, ...], Floats]:
-            with quick_handovers():
-                batches = list(self._run(((ids, ids) for ids in whole), layers))
-            return dict(pair for batch in batches for pair in zip(*batch, strict=True))
-
-        with ThreadPoolExecutor(1) as pool:
-            token = _ahead.set((self, list(layers), pool.submit(copy_context().run, read)))
-            try:
+        frame, network = self._tokenizer, self._network
+        whole = dict.fromkeys(tuple(ids) for ids in frame.ids(texts) if len(ids) <= self._room)
+        tagged = ((ids, ids) for ids in whole)
+        batches = even_batches(tagged, frame.opening, frame.closing, network.batch_tokens)
+        token = _ahead.set(ahead := Ahead(network, layers, batches))
+        try:
+            with ahead.running():
                 yield
-            finally:
-                _ahead.reset(token)
+        finally:
+            _ahead.reset(token)
 
     def _recall_or_run(
         self, sequences: Tagged[T], layers: Sequence[int]
     ) -> Iterator[tuple[list[T], Sequence[Floats] | Floats]]:
         """Do as `_run` does, but use up what was read ahead."""
-        if (ahead := _ahead.get()) and ahead[:2] == (self, list(layers)):
-            given, sequences = list(sequences), []
+        if (ahead := _ahead.get()) and (given := list(sequences)):
+            ready, sequences = ahead.finished(self._network, layers), []
             for ids, tag in given:
-                if (states := ahead[2].result().pop(tuple(ids), None)) is None:
+                if (states := ready.pop(tuple(ids), None)) is None:
                     sequences.append((ids, tag))
                 else:
                     yield [tag], [states]
