@@ -35,10 +35,13 @@ class ThreadPool:
         if self._others:
             self._others.shutdown()
 
-    def start(self, task: Callable[..., T], *arguments: Any) -> Callable[[], T]:
-        """Queue a task, and return the function that waits for its result."""
+    def start(
+        self, task: Callable[..., T], *arguments: Any, first: bool = False
+    ) -> Callable[[], T]:
+        """Queue a task, last or `first`, and return the function that waits for its result."""
         future: Future[T] = Future()
-        self._waiting.append((future, partial(task, *arguments)))
+        add = self._waiting.appendleft if first else self._waiting.append
+        add((future, partial(task, *arguments)))
         if self._others:
             self._others.submit(self._run_next)
 

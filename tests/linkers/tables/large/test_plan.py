@@ -4,13 +4,19 @@ import logging
 import runpy
 from itertools import pairwise
 
+import numpy as np
 import polars as pl
 import pytest
 
 from linkwright import Entity, FeatureClassifierLinker, link, read_entities
 from linkwright.blocking import LabelOverlap
+from linkwright.core.system.threads import limited_threads
 from linkwright.datasets.records import load_leipzig
+from linkwright.linkers.tables.large.settling import settled
 from linkwright.linkers.tables.linker import TableLinker
+from linkwright.linkers.tables.standing import competed
+from linkwright.matching.competition import LargeCompetition, Pairs
+from linkwright.pipeline.deciding import LikelyPairs
 from linkwright.pipeline.plans import as_candidates, sample_of
 
 
@@ -130,3 +136,16 @@ def test_a_chosen_blocker_is_respected(people):
     linker.blocking = LabelOverlap()
     source, target = map(read_entities, people[:2])
     assert linker.plan(source, target, len(source)) is None
+
+
+@pytest.mark.parametrize("jobs", [1, 3])
+def test_groups_on_threads_settle_as_all_pairs_do_together(jobs):
+    random = np.random.default_rng(0)
+    rows, columns = np.divmod(np.unique(random.integers(400 * 500, size=450)), 500)
+    pairs, own = Pairs(range(400), range(500), rows, columns), random.uniform(-7, 9, len(rows))
+    nobody = np.zeros(len(rows), bool)
+    with limited_threads(jobs):
+        log_odds, head_start = settled(pairs, own, nobody, nobody, LikelyPairs())
+    together = LargeCompetition(pairs, nobody)
+    assert log_odds.tolist() == competed(own, together, LikelyPairs()).tolist()
+    assert head_start == together.head_start

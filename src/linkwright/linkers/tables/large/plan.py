@@ -122,16 +122,16 @@ class TablePlan(Plan):
         log_odds, _ = settled(ends, pairs["score"].to_numpy(), nobody, nobody, self.matcher)
         return pairs.with_columns(score=log_odds, probability=sigmoid(log_odds))
 
-    def search(self, source: Entities, pool: ThreadPool) -> list[Callable[[], Found]]:
+    def search(self, source: Entities, pool: ThreadPool) -> deque[Callable[[], Found]]:
         """Start to look for candidates, which needs no model and so need not wait for `fit`."""
 
         def find(step: slice) -> Found:
             records = self.records(source, step)
             return Found(step.start, records, *self._find(records))
 
-        return [pool.start(find, step) for step in _steps(source)]
+        return deque(pool.start(find, step) for step in _steps(source))
 
-    def pairs(self, searches: list[Callable[[], Found]], pool: ThreadPool) -> _Scored:
+    def pairs(self, searches: deque[Callable[[], Found]], pool: ThreadPool) -> _Scored:
         """Return the candidates by source, as positions, with their own log-odds."""
 
         def estimated(found: Found) -> tuple[_Scored, Ints, RowPairs]:
@@ -148,7 +148,11 @@ class TablePlan(Plan):
             for (*_, scores), doubtful, _ in steps:
                 scores[doubtful], log_odds = np.split(log_odds, [len(doubtful)])
 
-        estimates = deque(pool.start(estimated, found()) for found in track(searches, "Searching"))
+        # Each step's folded rows go as soon as they have been used.
+        estimates = deque(
+            pool.start(estimated, searches.popleft()(), first=True)
+            for _ in track(range(len(searches)), "Searching")
+        )
         parts, waiting, judging = [], [], []
         for _ in track(range(len(estimates)), "Scoring"):
             waiting.append(estimates.popleft()())

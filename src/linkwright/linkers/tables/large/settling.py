@@ -1,4 +1,4 @@
-"""The competition between the pairs of large tables, in one process or in groups on workers."""
+"""The competition between the pairs of large tables, in groups on threads or on workers."""
 
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -7,10 +7,13 @@ import numpy as np
 import polars as pl
 
 from linkwright.core.arrays import Floats, Ints, Mask
+from linkwright.core.system.threads import thread_count
 from linkwright.kernels.belief import LinkPrior
 from linkwright.kernels.logistic import sigmoid
-from linkwright.linkers.tables.standing import competed, likely_copies
+from linkwright.kernels.thread_pool import ThreadPool
+from linkwright.linkers.tables.standing import likely_copies
 from linkwright.matching import Matcher
+from linkwright.matching.clustering import components
 from linkwright.matching.competition import KNOWN_LOG_ODDS, LargeCompetition, Pairs, Priors
 from linkwright.pipeline.deciding import LEARNING_ROUNDS, follow_matcher
 from linkwright.pipeline.partitions.groups import group_count, grouped, pieces_of
@@ -28,10 +31,29 @@ def settled(
     """Return each pair's log-odds among its rivals, and the head start of one that has none."""
     log_odds = np.where(known, KNOWN_LOG_ODDS, own)
     some = np.flatnonzero((log_odds > _HOPELESS) & ~rejected)
-    ends = Pairs(pairs.source, pairs.target, pairs.sources[some], pairs.targets[some])
-    competition = LargeCompetition(ends, known[some])
-    log_odds[some] = competed(log_odds[some], competition, matcher)
-    return log_odds, competition.head_start
+    sources, targets, count = pairs.sources[some], pairs.targets[some], thread_count()
+    groups = components(len(pairs.target), *_ties(sources, targets))[targets] % count
+    pieces = [piece for piece in pieces_of(groups, count) if len(piece)] or [some]
+    priors = Priors(len(pairs.source), len(pairs.target))
+
+    def group(piece: Ints) -> tuple[Ints, _Group]:
+        places = some[piece]
+        ends = {"row": sources[piece], "place": targets[piece]}
+        return _group([pl.DataFrame(ends | {"known": known[places], "own": log_odds[places]})])
+
+    def answers(each: _Group) -> tuple[Floats, Ints]:
+        return each.competition.round(each.pairs["own"].to_numpy(), priors.priors)
+
+    with ThreadPool() as pool:
+        copies, started = zip(*pool.map(group, pieces), strict=True)
+        priors.expect_copies(np.sum(copies, axis=0))
+        for left_over in range(LEARNING_ROUNDS, -1, -1):
+            if not left_over:
+                follow_matcher(priors, matcher)
+            found, tallies = zip(*pool.map(answers, started), strict=True)
+            priors.learn(np.sum(tallies, axis=0))
+    log_odds[some[np.concatenate(pieces)]] = np.concatenate(found)
+    return log_odds, priors.head_start
 
 
 def settle_in_groups(
@@ -68,9 +90,12 @@ def _contenders(pairs: pl.DataFrame, start: int) -> tuple[Ints, pl.DataFrame]:
     own = pl.when("known").then(KNOWN_LOG_ODDS).otherwise("score")
     some = pairs.select(pl.col("row") + start, "place", "known", own=own).with_row_index()
     some = some.filter(pl.col("own") > _HOPELESS)
-    rows, places = some["row"].to_numpy(), some["place"].to_numpy()
+    return _ties(some["row"].to_numpy(), some["place"].to_numpy()), some
+
+
+def _ties(rows: Ints, places: Ints) -> Ints:
     seconds = np.flatnonzero(np.diff(rows) == 0) + 1
-    return np.array([places[seconds - 1], places[seconds]], np.int32), some
+    return np.array([places[seconds - 1], places[seconds]], np.int32)
 
 
 def _by_group(pairs: pl.DataFrame, groups: Ints, count: int) -> list[pl.DataFrame]:
@@ -79,9 +104,15 @@ def _by_group(pairs: pl.DataFrame, groups: Ints, count: int) -> list[pl.DataFram
 
 def _group(pieces: list[pl.DataFrame]) -> tuple[Ints, _Group]:
     pairs = pl.concat(pieces)
-    ends = (np.unique(pairs[end].to_numpy(), return_inverse=True)[1] for end in ("row", "place"))
+    ends = (_renumbered(pairs[end].to_numpy()) for end in ("row", "place"))
     competition = LargeCompetition(Pairs((), (), *ends), pairs["known"].to_numpy())
     return likely_copies(pairs["own"].to_numpy(), competition), _Group(pairs, competition)
+
+
+def _renumbered(rows: Ints) -> Ints:
+    used = np.zeros(rows.max(initial=0) + 1, bool)
+    used[rows] = True
+    return np.asarray(np.cumsum(used, dtype=np.int32)[rows] - 1, np.int64)
 
 
 def _tally(group: _Group, priors: tuple[LinkPrior, LinkPrior]) -> Ints:
