@@ -195,3 +195,10 @@ def test_json_columns_that_leave_out_their_blanks(save):
 def test_broken_json_is_not_taken_for_conll(save):
     with pytest.raises(lw.InputError, match="line 1: not valid JSON"):
         read_annotations(save('// mine\n[{"tokenized_text": ["a"]}]', "a.json"))
+
+
+def test_brat_keeps_its_ids_despite_spaces_and_commas(save):
+    save("Köln has flu.", "d.txt")
+    marks = "T1 \tDisease 9 12 \tflu\nN1\tReference T1 MESH:D1\tFlu, common\n"
+    for saved in marks, through_spreadsheet(marks, ",", csv.QUOTE_MINIMAL):
+        assert mentions(save(saved, "d.ann")) == [("flu", "MESH:D1")]

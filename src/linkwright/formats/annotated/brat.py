@@ -24,7 +24,7 @@ _PREFIXED = re.compile(r"[^\s:]+:\S+")
 _SPAN = re.compile(r"(\S+) (\d+ \d+(?:; ?\d+ \d+)*)")
 _REFERENCE = re.compile(r"\S+ (?:Annotation:)?(\S+) (?:Referent:)?(\S.*)")
 _RELATION = re.compile(r"(\S+) \S+:(\S+) \S+:(\S+)")
-_LAYOUT = Layout(r"T\d+\t\S+ \d+ [^\t]+\t", literals=True)
+_LAYOUT = Layout(r"T\d+ *\t\S+ \d+ [^\t]+\t", literals=True)
 
 
 def is_brat(path: PathLike) -> bool:
@@ -89,7 +89,7 @@ def _add_document(found: Collector, key: str, text: str, marks: str) -> None:
     spans: dict[str, tuple[int, str, list[int], str]] = {}
     ids, relations = defaultdict(list), []
     for found.line, line in numbered_lines(_LAYOUT.restored(marks)):
-        id_, body, quoted, *_ = [*line.split("\t"), "", ""]
+        id_, body, quoted, *_ = [*map(str.strip, line.split("\t")), "", ""]
         if id_[:1] == "T" and (span := _SPAN.fullmatch(" ".join(body.split()))):
             offsets = [found.index(number) for number in re.findall(r"\d+", span[2])]
             if id_ in spans:

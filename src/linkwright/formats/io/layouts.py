@@ -5,9 +5,10 @@ A spreadsheet quotes cells, pads short rows, and may put commas or semicolons fo
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 _SAMPLE_CHARACTERS = 100_000
-_LINE_SAMPLE = 2000
+_SAMPLE_LINES, _LINE_SAMPLE = 300, 2000
 _TITLE_LINES = 8
 _QUOTED = r'"(?:[^"\n]|"")*+"'
 _HINT = re.compile(r'\A\s*"?sep=[,;\t]"?[,;\t]*(?=\n)')
@@ -44,13 +45,18 @@ class Layout:
         >>> Layout(r"\w+\t\d+").restored('"Doc, one",,\r\nflu,3,7\r\n')
         'Doc, one\nflu\t3\t7\n'
         """
-        if "\r" in text:
-            text = re.sub(r"\r*\n", "\n", text) if "\n" in text else text.replace("\r", "\n")
-        text = _HINT.sub("", text)
+        if "\n" not in text:
+            text = text.replace("\r", "\n")
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").removesuffix("\r")
+        if hint := _HINT.match(text):
+            text = text[hint.end() :]
         sample = _start(text)
-        separators = "\t" if "\t" in sample else "\t,;"
-        separator = max(separators, key=lambda each: self._rows(self._tabbed(sample, each)))
-        text = self._tabbed(text, separator)
+        readings = {"\t": self._unquoted(sample)} | _other_readings(sample)
+        separator = max(readings, key=lambda each: self._rows(readings[each]))
+        if len(sample) == len(text):
+            text = readings[separator]
+        else:
+            text = self._unquoted(text) if separator == "\t" else _tabbed(text, separator)
         if ("\t\n" in text or text.endswith("\t")) and _PADDED.fullmatch(text):
             if self.only_rows:
                 text = _PADDED_TITLES.sub(lambda titles: "\n" * titles[0].count("\n"), text)
@@ -64,15 +70,11 @@ class Layout:
 
     def _rows(self, text: str) -> int:
         row = re.compile(self.row)
-        return sum(bool(row.match(line[:_LINE_SAMPLE])) for line in text.split("\n", 1000)[:1000])
+        lines = text.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+        return sum(bool(row.match(line[:_LINE_SAMPLE])) for line in lines)
 
-    def _tabbed(self, text: str, separator: str) -> str:
-        if '"' not in text:
-            return text.replace(separator, "\t")
-        if separator == "\t" and not self._is_quoted(text):
-            return text
-        cell = rf"(?<![^{separator}\n]){_QUOTED}(?![^{separator}\n])"
-        return re.sub(rf"{cell}|{separator}", _bare, text)
+    def _unquoted(self, text: str) -> str:
+        return _tabbed(text, "\t") if '"' in text and self._is_quoted(text) else text
 
     def _is_quoted(self, text: str) -> bool:
         if self.literals and not (text.startswith('"') or '\n"' in text or '\t"""' in text):
@@ -100,5 +102,15 @@ def _start(text: str) -> str:
     return text[: text.rfind("\n", 0, _SAMPLE_CHARACTERS) + 1 or _SAMPLE_CHARACTERS]
 
 
-def _bare(found: re.Match[str]) -> str:
-    return found[0][1:-1].replace('""', '"') if len(found[0]) > 1 else "\t"
+@lru_cache(maxsize=1)  # each format in turn asks about the same file
+def _other_readings(sample: str) -> dict[str, str]:
+    return {} if "\t" in sample else {s: _tabbed(sample, s) for s in ",;" if s in sample}
+
+
+def _tabbed(text: str, separator: str) -> str:
+    # The look-behind stands after the quote, so that the search can skip to the next quote.
+    cell = rf'"(?<![^{separator}\n]")((?:[^"\n]++|"")*+)"(?![^{separator}\n])'
+    parts = re.split(cell, text)
+    parts[::2] = [between.replace(separator, "\t") for between in parts[::2]]
+    parts[1::2] = [quoted.replace('""', '"') for quoted in parts[1::2]]
+    return "".join(parts)

@@ -12,7 +12,7 @@ from linkwright.formats.io.streams import decode, numbered_lines, read_bytes
 
 _SENSE = r"(?>\S+%\d:\d\d:\d\d:\S*|(bn|wn):\d{8}[nvars])"
 _LINE = re.compile(rf"\s*[^\s[{{]\S*(\s+{_SENSE})+\s*|\s*\S*d\d+\.s\d+\.t\d+( +\S+)*\s*")
-_LAYOUT = Layout(rf"\s*[^\s,;]+\s+{_SENSE}|\s*\S*d\d+\.s\d+\.t\d+\s", only_rows=True)
+_LAYOUT = Layout(rf"\s*+[^\s,;]++\s++{_SENSE}|\s*+\S{{0,80}}d\d+\.s\d+\.t\d+\s", only_rows=True)
 
 
 def looks_like(head: str) -> bool:
