@@ -58,7 +58,9 @@ class Knowledge:
         if language not in self._scanners:
             concepts = self.target if isinstance(self.target, Entities) else self.index.entities()
             aliases = self.index.all_aliases()
-            self._scanners[language] = make_scanner(aliases, concepts, self.encoder, language)
+            self._scanners[language] = make_scanner(
+                aliases, concepts, self.encoder, language, lambda: self.lexicon
+            )
         return self._scanners[language]
 
     def resolve(self, id_: str) -> str | None:

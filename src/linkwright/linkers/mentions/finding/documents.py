@@ -69,8 +69,13 @@ def make_scanner(
     concepts: Entities | None = None,
     encoder: Encoder | None = None,
     language: str | None = None,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Scanner:
-    """Return a scanner of these aliases. Their concepts make it surer, and an encoder bolder."""
+    """Return a scanner of these aliases. Their concepts make it surer, and an encoder bolder.
+
+    Args:
+        meanwhile: Prepares what will be needed next, if a thread is spare.
+    """
     concepts = Entities.of([]) if concepts is None else concepts
     loose = loose_synonyms(concepts).with_columns(loose=True)
     aliases = aliases.join(loose, ["id", "text"], "left").with_columns(
@@ -81,6 +86,7 @@ def make_scanner(
         if isinstance(encoder, TextEncoder):
             encoder.fetch()  # on this thread, where Ctrl-C can stop a download
             pool.start(topic.prepare)  # if it fails, so will the first mention that needs it
+        pool.start(meanwhile)
         lexicon = Lexicon(aliases, descriptions, language or "en")
         paraphrases = Paraphrases(lexicon, encoder)
         hierarchy = Hierarchy(parent_pairs(concepts), aliases)
