@@ -15,7 +15,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import polars as pl
-from harness import LINKWRIGHT, data_folder, measure, print_table
+from harness import LINKWRIGHT, cpu_seconds, data_folder, measure, print_table
 from polars.testing import assert_frame_equal
 from ray_cluster import local_cluster
 from text_scale import semcor_texts
@@ -43,9 +43,13 @@ def main():
         job, warm_up = senses(folder, options.size)
         measure([*LINKWRIGHT, "link", *warm_up, "-o", folder / "warm.parquet"])
         command = [*LINKWRIGHT, "link", *job, "--ray", nodes.address, "--jobs", 1, "-o"]
-        costs = [measure([*command, folder / "1.parquet"])]
-        nodes.add()
-        costs.append(measure([*command, folder / "2.parquet"]))
+        costs, spent = [], []
+        for workers in 1, 2:
+            if workers > 1:
+                nodes.add()
+            before = cpu_seconds()
+            costs.append(measure([*command, folder / f"{workers}.parquet"]))
+            spent.append(cpu_seconds() - before)
         links = pl.read_parquet(folder / "1.parquet")
         assert_frame_equal(links, pl.read_parquet(folder / "2.parquet"))
     print_table(
@@ -56,6 +60,7 @@ def main():
                 "Links": f"{links.height:,}",
                 "Seconds": f"{cost.seconds:.1f}",
                 "Speed": f"{costs[0].seconds / cost.seconds:.2f}×",
+                "Driver's CPU seconds": f"{spent[workers - 1]:.1f}",
                 "Driver's peak MiB": f"{cost.peak_mib:,.0f}",
             }
             for workers, cost in enumerate(costs, 1)

@@ -20,6 +20,8 @@ from linkwright.core.errors import InputError, LinkwrightError, LinkwrightWarnin
 from linkwright.formats.tables import parts as table_parts
 from linkwright.linkers.tables import linker as tables
 from linkwright.pipeline import survey
+from linkwright.pipeline.choice import choose
+from linkwright.pipeline.options import Options
 from linkwright.pipeline.partitions import tables as partitioned
 from linkwright.pipeline.text_plan import TextPlan
 
@@ -159,6 +161,20 @@ def test_senses_of_a_long_text(address, tiny_wordnet, tmp_path, caplog):
     assert len(shared) >= 36
     frames = (links.to_frame(labels=True) for links in (shared, alone))
     assert_frame_equal(*frames, abs_tol=1e-4)
+
+
+def test_a_reply_leaves_the_wordnet_behind(tiny_wordnet, tmp_path):
+    from ray import cloudpickle
+
+    from linkwright.distributed.cluster import _light_links
+
+    (text := tmp_path / "story.txt").write_text("The mouse ran to the bank.")
+    options = Options(text, tiny_wordnet)
+    seen, target = survey.survey_sides(options, in_parts=False)
+    plan = choose(seen.sample, target, options).linker.plan(seen.sample, target, 1)
+    links = _light_links(plan, seen.sample)
+    assert len(links) >= 2
+    assert type(target).__name__.encode() not in cloudpickle.dumps(links)
 
 
 def test_a_small_table_stays_on_the_driver(address, root):

@@ -44,5 +44,5 @@ def _light_links(plan: TextPlan, batch: Entities) -> Links:
     """Link a batch, and leave behind the explainer and the targets that are no candidates."""
     links = plan.link(batch)
     used, places = np.unique(links.candidates.targets, return_inverse=True)
-    target = links.target.take(used)
+    target = Entities.take(links.target, used)  # a subclass may hold on to its whole source
     return links.with_sides(target=target, targets=places, explainer=None)
