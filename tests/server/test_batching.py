@@ -111,8 +111,8 @@ def test_a_large_request_is_not_held_for_ever(monkeypatch):
 
 
 def test_callers_who_were_answered_together_are_awaited(monkeypatch):
-    monkeypatch.setattr("linkwright.server.lanes._GATHERING", 60)
-    monkeypatch.setattr("linkwright.server.lanes._NEXT_CALLER", 60)
+    monkeypatch.setattr("linkwright.server.lanes._GATHERING", 10)
+    monkeypatch.setattr("linkwright.server.lanes._NEXT_CALLER", 10)
     lanes = Lanes(lambda questions: [len(questions)] * len(questions))
 
     def ask():
