@@ -101,7 +101,7 @@ class RowFinder:
     """Finds each source's few likely partners in one target, whatever the other sources are.
 
     Attributes:
-        order: The target's rows in their neutral order. Results are places in this.
+        order: The target's rows in their neutral order. `find` gives places in this.
         places: The place of each row.
     """
 
@@ -125,7 +125,7 @@ class RowFinder:
         """Pair a few sources with their nearest targets by trigrams, looking at every target."""
         found = self._likeness.rows.nearest(Spelling.of(source).starts().rows, self._target.rows)
         rows = np.flatnonzero(found >= 0)
-        return rows, self.places[found[rows]]
+        return rows, found[rows]
 
 
 def neutral_order(hashes: Ints, target: Entities) -> Ints:

@@ -37,15 +37,17 @@ class _Terms:
         self._names = _trigram_weights(sample.source.name.words(), sample.target.name.words())
         self._commonness, self._long = [], {}
         for pair in layout.pairs:
-            left, right = sample.source.column(pair.source)[0], sample.target.column(pair.target)[0]
-            counts = np.bincount(_slots(left.words()), minlength=2**_COUNT_BITS)
+            left = sample.source.column(pair.source)[0].words()
+            counts = np.bincount(_slots(left), minlength=2**_COUNT_BITS)
             self._commonness.append(np.log(np.maximum(counts, 1), dtype=np.float32))
             if pair.kind == "long text":
-                self._long[pair] = _trigram_weights(left.words(), right.words())
+                right = sample.target.column(pair.target)[0].words()
+                self._long[pair] = _trigram_weights(left, right)
         # Cells that no pair of columns compares count only in the row as a whole.
-        paired = len(layout.pairs) == max(len(sample.source.columns), len(sample.target.columns))
-        rows = Texts.concat([sample.source.rows, sample.target.rows])
-        self._rows = None if paired else TermWeights.fit(rows, trigrams=False)
+        self._rows = None
+        if len(layout.pairs) != max(len(sample.source.columns), len(sample.target.columns)):
+            rows = Texts.concat([sample.source.rows, sample.target.rows])
+            self._rows = TermWeights.fit(rows, trigrams=False)
 
     def __call__(self, pairs: RowPairs) -> Iterator[tuple[Floats | Mask, Ints | None]]:
         """Yield each term's values, and for a column the level at which each pair agrees."""

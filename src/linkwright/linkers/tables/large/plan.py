@@ -100,8 +100,7 @@ class TablePlan(Plan):
     def recall(self, sources: Entities) -> tuple[int, int]:
         """Return how many sources keep their nearest row of all, of those where it is likely."""
         records = self.records(sources)
-        rows, places = self._finder.nearest(records)
-        columns = self._finder.order[places]
+        rows, columns = self._finder.nearest(records)
         likely = self.log_odds(sources, rows, columns) > 0
         kept = Candidates.from_pairs(sources, self._ids, *self._find(records))
         return int(kept.contains(rows[likely], columns[likely]).sum()), int(likely.sum())

@@ -41,16 +41,13 @@ def settled(
         ends = {"row": sources[piece], "place": targets[piece]}
         return _group([pl.DataFrame(ends | {"known": known[places], "own": log_odds[places]})])
 
-    def answers(each: _Group) -> tuple[Floats, Ints]:
-        return each.competition.round(each.pairs["own"].to_numpy(), priors.priors)
-
     with ThreadPool() as pool:
         copies, started = zip(*pool.map(group, pieces), strict=True)
         priors.expect_copies(np.sum(copies, axis=0))
         for left_over in range(LEARNING_ROUNDS, -1, -1):
             if not left_over:
                 follow_matcher(priors, matcher)
-            found, tallies = zip(*pool.map(answers, started), strict=True)
+            found, tallies = zip(*pool.map(lambda g: g.round(priors.priors), started), strict=True)
             priors.learn(np.sum(tallies, axis=0))
     log_odds[some[np.concatenate(pieces)]] = np.concatenate(found)
     return log_odds, priors.head_start
@@ -84,6 +81,9 @@ class _Group(NamedTuple):
     pairs: pl.DataFrame
     competition: LargeCompetition
 
+    def round(self, priors: tuple[LinkPrior, LinkPrior]) -> tuple[Floats, Ints]:
+        return self.competition.round(self.pairs["own"].to_numpy(), priors)
+
 
 def _contenders(pairs: pl.DataFrame, start: int) -> tuple[Ints, pl.DataFrame]:
     """Return the targets that one source ties together, and the pairs that compete."""
@@ -116,11 +116,11 @@ def _renumbered(rows: Ints) -> Ints:
 
 
 def _tally(group: _Group, priors: tuple[LinkPrior, LinkPrior]) -> Ints:
-    return group.competition.round(group.pairs["own"].to_numpy(), priors)[1]
+    return group.round(priors)[1]
 
 
 def _answers(group: _Group, priors: tuple[LinkPrior, LinkPrior], starts: list[int]) -> list[Any]:
-    log_odds = group.competition.round(group.pairs["own"].to_numpy(), priors)[0]
+    log_odds = group.round(priors)[0]
     places = group.pairs["index"].to_numpy()
     cuts = np.searchsorted(group.pairs["row"].to_numpy(), starts)
     return [(places[start:end], log_odds[start:end]) for start, end in pairwise(cuts)]
